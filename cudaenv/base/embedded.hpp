@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string_view>
+
+namespace cudaenv {
+
+/// A file that the build compiled in, by its path in the source tree. See cmake/embed.cmake.
+std::string_view embedded_file(std::string_view path);
+
+}  // namespace cudaenv

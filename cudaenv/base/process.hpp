@@ -1,0 +1,40 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <vector>
+
+#include "base/places.hpp"
+
+namespace cudaenv {
+
+struct Job {
+  Strings command;  ///< The program is looked up on the job's own PATH.
+  Environment environment;
+  std::chrono::milliseconds time_limit = std::chrono::seconds(20);
+  fs::path folder;                ///< Where it starts; this process's folder when empty.
+  std::optional<Account> run_as;  ///< Root gives up its privileges for this job.
+  bool show_output = false;       ///< Both streams go to our stderr instead of being kept.
+};
+
+struct Outcome {
+  enum class End { exited, signalled, timed_out, not_started };
+  End end = End::not_started;
+  int code = 0;  ///< The exit status or the signal.
+  std::string out;
+  std::string err;
+
+  bool succeeded() const { return end == End::exited && code == 0; }
+  /// How it ended, with the most telling line of its stderr.
+  std::string failure() const;
+};
+
+/// Runs the jobs side by side with no input. One that passes its limit is killed with its children.
+/// Up to 4 MiB of each stream is kept.
+std::vector<Outcome> run_all(const std::vector<Job>& jobs);
+Outcome run(const Job& job);
+
+/// Becomes `command`, as a shell's `exec` does. Throws with exit code 126 or 127 when it cannot.
+[[noreturn]] void become(const Strings& command, const Environment& environment);
+
+}  // namespace cudaenv

@@ -1,0 +1,62 @@
+#pragma once
+
+// Answers from limits.toml. A release that the table lacks gets "unknown", never "wrong".
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compat/version.hpp"
+
+namespace cudaenv {
+
+struct ToolkitLimits {
+  int max_gcc = 0;  ///< Each is 0 when unknown.
+  int max_clang = 0;
+  int min_capability = 0;
+  int max_capability = 0;
+};
+ToolkitLimits limits_of(const Version& release);
+/// The releases in the table, oldest first.
+std::vector<Version> known_releases();
+
+/// The update (1 for 12.4.1) that these component builds belong to, when only one fits.
+std::optional<int> update_with(const Version& nvcc, const Version& cudart, const Version& cublas);
+
+enum class DriverFit {
+  fits,
+  limited,  ///< Minor version compatibility: it runs, but not PTX from the newer compiler.
+  too_old,
+  unknown
+};
+/// By the newest CUDA that the driver supports, as libcuda reports it.
+DriverFit fit_of_supported(const Version& supported, const Version& release);
+/// By the driver's own version, such as 550.54.14.
+DriverFit fit_of_driver(const Version& driver, const Version& release);
+/// The oldest driver that runs the release at all, as NVIDIA spells it; empty when unknown.
+std::string oldest_driver_for(const Version& release);
+
+/// `11.0` for the cudart of CUDA 11.8. For a major newer than the table, the major itself.
+std::string soname_suffix(std::string_view component, const Version& release);
+
+/// Whether a cuDNN or NCCL built with one CUDA works beside another.
+bool build_suits(const Version& built_for, const Version& release);
+/// Whether this cuDNN has any build for the release. Nothing when unknown.
+std::optional<bool> cudnn_exists_for(const Version& cudnn, const Version& release);
+
+struct GlibcBreak {
+  Version glibc_from;
+  Version fixed_in;
+  std::string function;
+  std::string marker;
+};
+/// The header clashes that stop this release from compiling against this glibc.
+std::vector<GlibcBreak> glibc_breaks(const Version& release, const Version& glibc);
+
+struct TestedBuild {
+  Version cuda;
+  Version cudnn;
+};
+TestedBuild tensorflow_build(const Version& tensorflow);
+
+}  // namespace cudaenv
