@@ -1,0 +1,122 @@
+#include "toolkit/file_versions.hpp"
+
+#include "loader/elf.hpp"
+#include "loader/mapped_file.hpp"
+
+namespace cudaenv {
+namespace {
+
+constexpr std::size_t header_start = std::size_t{64} << 10U;  // Version macros come right after the licence.
+
+std::optional<int> macro_in(std::string_view header, const std::string& name) {
+  for (std::size_t at = header.find(name); at != std::string_view::npos; at = header.find(name, at + 1)) {
+    const std::size_t line = header.rfind('\n', at) + 1;
+    const Strings parts = words(replace_all(before(header.substr(line), "\n"), "#", " "));
+    if (parts.size() < 3 || parts[0] != "define" || parts[1] != name) continue;
+    if (const Version value = Version::leading(parts[2]); !value.empty()) return value[0];
+  }
+  return std::nullopt;
+}
+
+/// The CUDA version code that a function returns, found as the immediate of a move instruction.
+Version cuda_code_in(const Elf& elf, std::string_view function) {
+  const std::string_view code = elf.exported(function).substr(0, 4096);
+  const bool arm = elf.processor() == "aarch64";
+  for (std::size_t at = 0; at < code.size(); at += arm ? 4 : 1) {
+    std::uint32_t value = 0;
+    if (arm) {
+      const std::uint32_t word = record_at<std::uint32_t>(code, at).value_or(0);
+      if ((word & 0x7fe0001fU) == 0x52800000U) value = word >> 5U & 0xffffU;  // movz w0, #value
+    } else if (code[at] == '\xb8') {
+      value = record_at<std::uint32_t>(code, at + 1).value_or(0);  // mov $value, %eax
+    }
+    if (value >= 7000 && value < 30'000 && value % 10 == 0 && value % 1000 < 200)
+      return Version::from_cuda_code(value);
+  }
+  return {};
+}
+
+/// The part of cuDNN that implements the version calls.
+fs::path cudnn_core(const Contents& contents) {
+  const std::string front = contents.soname("libcudnn");
+  for (const char* part : {"lib/libcudnn_graph.so.", "lib/libcudnn_ops_infer.so."}) {
+    if (fs::path core = contents.find(cat(part, suffix_of(front)[0])); !core.empty()) return core;
+  }
+  return contents.find("lib/" + front);
+}
+
+/// As in `NCCL version 2.14.3+cuda10.2`.
+std::string nccl_banner(const Contents& contents) {
+  const MappedFile file(contents.find("lib/" + contents.soname("libnccl")));
+  for (std::string_view rest = Elf(file.bytes()).section(".rodata"); !rest.empty();) {
+    rest = after(rest, "NCCL version ");
+    if (!rest.empty() && is_digit(rest[0]) && contains(rest.substr(0, 24), "+cuda"))
+      return std::string(rest.substr(0, 32));
+  }
+  return {};
+}
+
+}  // namespace
+
+fs::path version_header(const Contents& contents, const LibraryInfo& library) {
+  const fs::path header = contents.find(cat("include/", library.header));
+  return header.empty() && library.component == "cudnn" ? contents.find("include/cudnn.h") : header;
+}
+
+Version header_version(const fs::path& header, const LibraryInfo& library) {
+  if (library.macro.empty()) return {};
+  const std::string text = read_or_empty(header, header_start);
+  const auto macro = [&](std::string_view suffix) { return macro_in(text, cat(library.macro, suffix)); };
+  if (library.component == "cudart") return Version::from_cuda_code(macro("").value_or(0));
+  const auto first = macro("MAJOR");
+  const auto second = macro("MINOR");
+  const auto third = library.component == "cudnn" ? macro("PATCHLEVEL") : macro("PATCH");
+  return first && second && third ? Version{*first, *second, *third} : Version();
+}
+
+Version nvcc_version_in(std::string_view text) {
+  const std::string_view banner = after(text, "Cuda compilation tools, release ").substr(0, 40);
+  const Version build = Version::leading(after(banner, ", V"));
+  return build.empty() ? Version::leading(banner) : build;
+}
+
+Version nvcc_file_version(const fs::path& nvcc) {
+  const MappedFile file(nvcc);
+  const Elf elf(file.bytes());
+  return nvcc_version_in(elf.valid() ? elf.section(".rodata") : file.bytes().substr(0, header_start));
+}
+
+Version file_name_version(const fs::path& library) {
+  const Version version = suffix_of(name_of(real_path(library)));
+  return version.size() >= 3 ? version : Version();
+}
+
+Version cudnn_part_version(const fs::path& part) {
+  const MappedFile file(part);
+  const Elf elf(file.bytes());
+  const std::string name(after(stem_of(name_of(part)), "lib"));
+  for (const std::string& symbol : {name + "_version", name + "_infer_version"}) {
+    const std::string_view bytes = elf.exported(symbol);  // Patch, minor, major.
+    if (bytes.size() >= 3 && bytes[2] >= 8) return {bytes[2], bytes[1], bytes[0]};
+  }
+  return file_name_version(part).head(3);
+}
+
+Version embedded_version(const Contents& contents, const LibraryInfo& library) {
+  if (library.component == "cudnn") return cudnn_part_version(cudnn_core(contents));
+  return library.component == "nccl" ? Version::leading(nccl_banner(contents)) : Version();
+}
+
+Version cuda_of_build(const Contents& contents, const LibraryInfo& library) {
+  if (library.component == "nccl") return Version::leading(after(nccl_banner(contents), "+cuda"));
+  const MappedFile file(cudnn_core(contents));
+  return cuda_code_in(Elf(file.bytes()), "cudnnGetCudartVersion");
+}
+
+CompilerLimits compiler_limits_in(std::string_view host_config) {
+  return {.max_gcc = Version::leading(after(host_config, "#if __GNUC__ > "))[0],
+          .max_clang =
+              std::max(0, Version::leading(after(host_config, "clang version must be less than "))[0] - 1)};
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,33 @@
+#pragma once
+
+// Versions read from NVIDIA's headers and binaries, without running or loading them.
+
+#include "compat/version.hpp"
+#include "toolkit/catalogue.hpp"
+#include "toolkit/contents.hpp"
+
+namespace cudaenv {
+
+/// The header that holds a library's version macros, or an empty path.
+fs::path version_header(const Contents& contents, const LibraryInfo& library);
+Version header_version(const fs::path& header, const LibraryInfo& library);
+
+/// From the text of `nvcc --version`, or from the same words inside the binary.
+Version nvcc_version_in(std::string_view text);
+Version nvcc_file_version(const fs::path& nvcc);
+/// From the real file's name, when that has at least three fields.
+Version file_name_version(const fs::path& library);
+/// The version that a part of cuDNN carries inside it, or else in its name.
+Version cudnn_part_version(const fs::path& part);
+/// The version that the library itself carries; empty where that cannot be read.
+Version embedded_version(const Contents& contents, const LibraryInfo& library);
+/// The CUDA that a cuDNN or NCCL was built with.
+Version cuda_of_build(const Contents& contents, const LibraryInfo& library);
+
+struct CompilerLimits {
+  int max_gcc = 0;
+  int max_clang = 0;
+};
+CompilerLimits compiler_limits_in(std::string_view host_config);
+
+}  // namespace cudaenv

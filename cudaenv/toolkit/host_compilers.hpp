@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "base/environment.hpp"
+#include "toolkit/install.hpp"
+
+namespace cudaenv {
+
+struct HostCompiler {
+  fs::path path;
+  bool is_clang = false;
+  int version = 0;  ///< The major.
+
+  /// `gcc 12`
+  std::string describe() const;
+  /// The toolkit's highest accepted major for this family; 0 when unknown.
+  int limit_in(const Install& toolkit) const { return is_clang ? toolkit.max_clang : toolkit.max_gcc; }
+  bool too_new_for(const Install& toolkit) const {
+    return limit_in(toolkit) != 0 && version > limit_in(toolkit);
+  }
+  /// The C and the C++ driver of the same compiler; the path itself where there is no such sibling.
+  fs::path c_driver() const;
+  fs::path cxx_driver() const;
+};
+
+/// From a value as CC or `-ccbin` takes it: a name, a path, a folder, or `ccache gcc`. The compiler is
+/// run only when the names around it do not give its version.
+std::optional<HostCompiler> identify_compiler(const std::string& value, const Environment& environment);
+
+/// The C++ compilers that the toolkit accepts, best first: on PATH, in gcc-toolsets, in conda
+/// environments, and those that cudaenv installed.
+std::vector<HostCompiler> compilers_for(const Install& toolkit, const Environment& environment);
+
+}  // namespace cudaenv
