@@ -1,0 +1,21 @@
+#pragma once
+
+#include "base/places.hpp"
+
+namespace cudaenv {
+
+/// What a switch does to LD_LIBRARY_PATH.
+enum class Libs { automatic, toolkit, none };
+std::string_view name_of(Libs libs);
+/// Throws bad input that names `origin`.
+Libs libs_named(const std::string& name, const std::string& origin);
+
+/// config.toml: the user's keys over the site's.
+struct Settings {
+  Libs libs = Libs::automatic;
+  Strings sources{"nvidia", "conda", "pip"};  ///< The order in which `install` tries them.
+
+  static Settings load(const Places& places);
+};
+
+}  // namespace cudaenv

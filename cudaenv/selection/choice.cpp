@@ -1,0 +1,57 @@
+#include "selection/choice.hpp"
+
+#include <array>
+
+#include "base/error.hpp"
+#include "registry/store.hpp"
+#include "selection/pin.hpp"
+
+namespace cudaenv {
+namespace {
+
+Request parse_from(const std::string& text, const std::string& source, const std::string& advice) {
+  try {
+    return parse_request(text);
+  } catch (const Error& error) {
+    throw bad_input(cat(source, ": ", error.what()), advice);
+  }
+}
+
+}  // namespace
+
+std::string_view name_of(Origin origin) {
+  constexpr std::array<std::string_view, 5> names{"argument", "shell", "file", "global", "none"};
+  return names.at(static_cast<std::size_t>(origin));
+}
+
+std::string Choice::source(const Places& places) const {
+  if (origin == Origin::shell) return cat(" (from ", version_variable, ')');
+  if (origin == Origin::file) return cat(" (from ", places.show(file), ')');
+  if (origin != Origin::global) return "";
+  return file.parent_path() == places.root ? " (your default)" : " (the site's default)";
+}
+
+fs::path shell_folder(const Environment& environment) {
+  const std::string& named = environment.get("PWD");
+  if (named.starts_with('/') && !contains(named + '/', "/../") && same_file(named, "."))
+    return absolute_path(named);
+  return working_folder();
+}
+
+Choice standing_choice(const Environment& environment, const Places& places) {
+  if (const std::string& text = environment.get(version_variable); !trim(text).empty()) {
+    return {parse_from(text, version_variable, "`cudaenv use --unset` clears it"), Origin::shell};
+  }
+  if (const fs::path pin = find_pin(shell_folder(environment)); !pin.empty())
+    return {read_pin(pin), Origin::file, pin};
+  for (const Store& store : {Store(places.root), Store(places.site)}) {
+    if (const auto text = store.default_request()) {
+      const fs::path file = store.default_file();
+      return {parse_from(*text, file.string(), "`cudaenv global VERSION` sets it again"), Origin::global,
+              file};
+    }
+  }
+  return {};
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,140 @@
+#include "selection/selector.hpp"
+
+#include "base/encoding.hpp"
+#include "compat/driver.hpp"
+#include "selection/pairing.hpp"
+#include "toolkit/discovery.hpp"
+
+namespace cudaenv {
+namespace {
+
+std::string described(const std::vector<Framework>& frameworks, bool with_cuda_only) {
+  Strings names;
+  for (const Framework& framework : frameworks) {
+    if (!with_cuda_only || !framework.cuda.empty()) names.push_back(framework.describe());
+  }
+  return join(names, ", ");
+}
+
+std::string reason_for(const Install& toolkit, const Version& wanted,
+                       const std::vector<Framework>& frameworks) {
+  const std::string users = described(frameworks, true);
+  if (toolkit.release.starts_with(wanted)) return cat("auto chose ", toolkit.name, ", which fits ", users);
+  return cat("auto chose ", toolkit.name, ", the nearest", toolkit.has("nvcc") ? " with a compiler" : "",
+             " to ", users);
+}
+
+}  // namespace
+
+std::string Selection::resolved_request(bool settle_auto) const {
+  Strings words = choice.request.words();
+  if (settle_auto || choice.request.type != Request::Type::automatic) words[0] = toolkit().name;
+  return join(words, " ");
+}
+
+Selector::Selector(const Environment& environment, const Places& places, Registry& registry,
+                   std::optional<Python> python)
+    : environment_(environment),
+      places_(places),
+      registry_(registry),
+      python_(std::move(python)),
+      preferences_{.processor = host_processor()} {
+  for (const char* name : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
+    for (const fs::path& prefix : environment.folders(name))
+      preferences_.active_environments.push_back(real_path(prefix));
+  }
+}
+
+std::optional<Selection> Selector::select(const Choice& choice, Scanning scanning) {
+  if (choice.request.type == Request::Type::system) return std::nullopt;
+  registry_.entries();  // A damaged registry is reported, not scanned over.
+  try {
+    return select_registered(choice);
+  } catch (const Error&) {
+    if (scanning == Scanning::never) throw;
+  }
+  std::vector<Install> found = discover(environment_);
+  if (python_) append(found, discover_under(python_->prefix, 0));
+  std::erase_if(found, [](const Install& install) { return !is_utf8(install.root.string()); });
+  registry_.all_current();
+  registry_.record(found, true);
+  return select_registered(choice);
+}
+
+std::vector<Install> Selector::candidates(const Registry::Filter& filter) {
+  std::vector<Install> found;
+  for (const Install& entry : registry_.entries()) {
+    if (filter(entry) && runs_on(entry, preferences_.processor)) found.push_back(entry);
+  }
+  return found;
+}
+
+Selection Selector::select_registered(const Choice& choice) {
+  const Request& request = choice.request;
+  Registry::Filter filter = [&](const Install& install) { return matches(request, install); };
+  std::function<bool(const Install&, const Install&)> order = [&](const Install& left, const Install& right) {
+    return ranks_above(left, right, preferences_);
+  };
+  std::string wanted_text = request.words()[0];
+
+  std::vector<Framework> frameworks;
+  Version wanted;
+  if (request.type == Request::Type::automatic) {
+    if (python_) frameworks = frameworks_of(*python_);
+    wanted = cuda_wanted_by(frameworks);
+    if (wanted.empty()) {
+      const std::string python = python_ ? places_.show(python_->interpreter) : "";
+      throw Error(
+          cat("`auto`", choice.source(places_), " follows Python, but ",
+              python_ ? cat(python, " has ",
+                            frameworks.empty() ? "no GPU framework" : "only " + described(frameworks, false))
+                      : "there is no python3 on PATH"),
+          "activate your environment or install a CUDA build in it, or name a version");
+    }
+    filter = [&](const Install& install) { return install.release[0] == wanted[0]; };
+    order = [&, driver = Version::leading(kernel_driver_version())](const Install& left,
+                                                                    const Install& right) {
+      return suits_better(left, right, wanted, driver, preferences_);
+    };
+    wanted_text = described(frameworks, true);
+  }
+
+  // Only the leaders are checked against the disk, so a long registry costs little.
+  for (std::vector<Install> left = candidates(filter); !left.empty();) {
+    const auto best = std::ranges::min_element(left, order);
+    const Install now = registry_.current(*best);
+    if (now.missing || !filter(now)) {
+      left.erase(best);
+    } else if (*best = now; std::ranges::min_element(left, order) == best) {
+      return {choice, pair_addons(now, request, registry_),
+              wanted.empty() ? "" : reason_for(now, wanted, frameworks)};
+    }
+  }
+  const Error error = no_match(choice, wanted_text, filter);
+  const Version installable = wanted.empty() ? request.version.release() : wanted;
+  throw Error(error.what(),
+              cat(error.next_step(),
+                  installable.empty() ? "" : cat(", or `cudaenv install ", installable, "` gets it")));
+}
+
+Error Selector::no_match(const Choice& choice, const std::string& wanted, const Registry::Filter& filter) {
+  std::string problem = cat("no toolkit matches ", wanted, choice.source(places_));
+  std::vector<Version> releases;
+  for (const Install& install : registry_.all_current()) {
+    const bool runs_here = runs_on(install, preferences_.processor);
+    if (install.is_toolkit() && !install.missing && runs_here) add_once(releases, install.release);
+    if (!install.is_toolkit() && install.name == wanted)
+      problem = cat(wanted, " is an add-on, not a toolkit");
+    if (!filter(install) || choice.request.type == Request::Type::latest) continue;
+    if (install.missing) problem += cat("; ", install.name, " is missing from ", places_.show(install.root));
+    if (!install.missing && !runs_here)
+      problem += cat("; ", install.name, " is for ", install.processor, " processors");
+  }
+  std::ranges::sort(releases);
+  Strings listed;
+  for (const Version& release : releases) listed.push_back(release.string());
+  return Error(cat(problem, "; ", listed.empty() ? "none is registered" : "there is " + join(listed, ", ")),
+               "`cudaenv scan` or `cudaenv add PATH` registers one");
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+
+#include "base/error.hpp"
+#include "python/frameworks.hpp"
+#include "registry/registry.hpp"
+#include "selection/choice.hpp"
+#include "selection/matching.hpp"
+
+namespace cudaenv {
+
+/// What a request resolves to.
+struct Selection {
+  Choice choice;
+  Combination combination;
+  std::string reason;  ///< Why `auto` chose it.
+
+  const Install& toolkit() const { return combination.toolkit; }
+  /// The request for CUDAENV_VERSION: the toolkit by name. `auto` stays `auto` unless it is to be settled.
+  std::string resolved_request(bool settle_auto) const;
+};
+
+enum class Scanning {
+  never,  ///< For the hook, which must stay quick.
+  once_if_needed
+};
+
+class Selector {
+ public:
+  Selector(const Environment& environment, const Places& places, Registry& registry,
+           std::optional<Python> python);
+
+  /// Nothing for `system`. Throws when nothing fits, saying what there is and what to do.
+  std::optional<Selection> select(const Choice& choice, Scanning scanning);
+
+ private:
+  Selection select_registered(const Choice& choice);
+  std::vector<Install> candidates(const Registry::Filter& filter);
+  Error no_match(const Choice& choice, const std::string& wanted, const Registry::Filter& filter);
+
+  const Environment& environment_;
+  const Places& places_;
+  Registry& registry_;
+  std::optional<Python> python_;
+  Preferences preferences_;
+};
+
+}  // namespace cudaenv
