@@ -1,0 +1,129 @@
+#include "activation/compiler_choice.hpp"
+
+#include "base/writing.hpp"
+#include "view/store.hpp"
+
+namespace cudaenv {
+namespace {
+
+bool reads_ccbin_variable(const Install& toolkit) { return toolkit.release >= Version{12, 6}; }
+bool reads_flag_variables(const Install& toolkit) { return toolkit.release >= Version{11, 5}; }
+bool torch_checks_cxx(const Install& toolkit) { return toolkit.release[0] == 11 && toolkit.release[1] <= 7; }
+
+/// The last `-ccbin` in a list of nvcc flags.
+std::string ccbin_in(const std::string& flags) {
+  const Strings all = words(replace_all(flags, "=", " "));
+  std::string value;
+  for (std::size_t i = 0; i + 1 < all.size(); ++i) {
+    if (is_one_of(all[i], {"-ccbin", "--compiler-bindir"})) value = trim(all[i + 1], "\"'");
+  }
+  return value;
+}
+
+std::string named_in(const Environment& environment, std::string_view variable) {
+  return variable.ends_with("FLAGS") ? ccbin_in(environment.get(variable)) : environment.get(variable);
+}
+
+/// What the user has told this release's nvcc to use.
+std::string named_for_nvcc(const Install& toolkit, const Environment& environment) {
+  for (const char* variable : {"NVCC_APPEND_FLAGS", "NVCC_PREPEND_FLAGS"}) {
+    if (reads_flag_variables(toolkit) && !named_in(environment, variable).empty())
+      return named_in(environment, variable);
+  }
+  return reads_ccbin_variable(toolkit) ? environment.get("NVCC_CCBIN") : "";
+}
+
+/// Before 11.5 nvcc reads no variable, and only runs the first `gcc` and `g++` on PATH.
+fs::path compiler_links(const HostCompiler& compiler, const Places& places) {
+  const auto fill = [&](const fs::path& view) {
+    make_folders(view / "bin");
+    make_link(compiler.c_driver(), view / "bin/gcc");
+    make_link(compiler.cxx_driver(), view / "bin/g++");
+  };
+  return ensure_view(
+             places,
+             {"compiler-" + digest(compiler.path.string()), "1", {compiler.path.parent_path()}, fill}) /
+         "bin";
+}
+
+void pass_on(Activation& activation, const HostCompiler& compiler, const Install& toolkit,
+             const Environment& environment, const Places& places) {
+  const std::string cxx = compiler.cxx_driver().string();
+  const auto set_unless_chosen = [&](const char* variable, const std::string& value) {
+    if (environment.get(variable).empty()) activation.exports.values[variable] = value;
+  };
+  set_unless_chosen("CUDAHOSTCXX", cxx);
+  if (torch_checks_cxx(toolkit)) set_unless_chosen("CXX", cxx);
+  if (!named_for_nvcc(toolkit, environment).empty()) return;
+  if (reads_ccbin_variable(toolkit)) {
+    set_unless_chosen("NVCC_CCBIN", cxx);
+  } else if (reads_flag_variables(toolkit)) {
+    activation.exports.prepends["NVCC_PREPEND_FLAGS"] = {"-ccbin=" + cxx};
+  } else {
+    activation.exports.prepends["PATH"].push_back(compiler_links(compiler, places).string());
+  }
+}
+
+std::string too_new(const HostCompiler& compiler, const Install& toolkit) {
+  return cat(compiler.describe(), " is too new for CUDA ", toolkit.release, ", which takes up to ",
+             compiler.limit_in(toolkit));
+}
+
+}  // namespace
+
+std::vector<NamedCompiler> named_compilers(const Environment& environment) {
+  std::vector<NamedCompiler> named;
+  for (const char* variable :
+       {"NVCC_APPEND_FLAGS", "NVCC_PREPEND_FLAGS", "NVCC_CCBIN", "CUDAHOSTCXX", "CC"}) {
+    const std::string value = named_in(environment, variable);
+    if (value.empty()) continue;
+    if (const auto compiler = identify_compiler(value, environment)) named.push_back({variable, *compiler});
+  }
+  return named;
+}
+
+std::optional<HostCompiler> compiler_of_nvcc(const Install& toolkit, const Environment& environment) {
+  const std::string named = named_for_nvcc(toolkit, environment);
+  return identify_compiler(named.empty() ? "gcc" : named, environment);
+}
+
+void choose_host_compiler(Activation& activation, const Install& toolkit, const Environment& environment,
+                          const Places& places) {
+  std::optional<HostCompiler> chosen;
+  for (const auto& [variable, compiler] : named_compilers(environment)) {
+    if (!compiler.too_new_for(toolkit)) {
+      if (!chosen) chosen = compiler;
+    } else if (variable != "NVCC_CCBIN" || reads_ccbin_variable(toolkit)) {
+      activation.warnings.push_back(cat(variable, " names ", compiler.path, ", but ",
+                                        too_new(compiler, toolkit), "; change or unset it"));
+    }
+  }
+
+  const std::optional<HostCompiler> usual = identify_compiler("gcc", environment);
+  if (usual && !usual->too_new_for(toolkit)) {
+    // `install gcc` is also the way round a glibc that is too new, so its compiler is used even then.
+    const fs::path installed =
+        cat("compilers/cuda-", toolkit.release, "/bin/", host_processor(), "-conda-linux-gnu-g++");
+    const fs::path path =
+        is_program(places.root / installed) ? places.root / installed : places.site / installed;
+    if (chosen || contains(path.string(), " ") || !is_program(path)) return;
+    chosen = identify_compiler(path.string(), environment);
+  }
+  if (!chosen) {
+    std::vector<HostCompiler> installed = compilers_for(toolkit, environment);
+    std::erase_if(installed, [&](const HostCompiler& compiler) {
+      return compiler.is_clang && !reads_flag_variables(toolkit);
+    });
+    if (!installed.empty()) chosen = installed.front();
+  }
+  const std::string problem = usual ? too_new(*usual, toolkit) : "there is no gcc on PATH";
+  if (!chosen) return activation.warnings.push_back(problem + "; `cudaenv install gcc` gets one that fits");
+
+  pass_on(activation, *chosen, toolkit, environment, places);
+  const bool was_needed = !usual || usual->too_new_for(toolkit);
+  activation.notes.push_back(cat("nvcc will use ", chosen->describe(), " (",
+                                 places.show(chosen->cxx_driver()), ')',
+                                 was_needed ? ", since " + problem : ""));
+}
+
+}  // namespace cudaenv

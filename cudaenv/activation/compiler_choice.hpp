@@ -1,0 +1,23 @@
+#pragma once
+
+#include "activation/activation.hpp"
+#include "toolkit/host_compilers.hpp"
+
+namespace cudaenv {
+
+/// A host compiler that the user named.
+struct NamedCompiler {
+  std::string variable;
+  HostCompiler compiler;
+};
+std::vector<NamedCompiler> named_compilers(const Environment& environment);
+
+/// The compiler that a plain `nvcc` of this toolkit would run.
+std::optional<HostCompiler> compiler_of_nvcc(const Install& toolkit, const Environment& environment);
+
+/// When the default compiler is too new for the toolkit, passes a fitting one on to nvcc, CMake and
+/// torch. A variable that the user has set is never changed.
+void choose_host_compiler(Activation& activation, const Install& toolkit, const Environment& environment,
+                          const Places& places);
+
+}  // namespace cudaenv

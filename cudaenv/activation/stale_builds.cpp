@@ -1,0 +1,69 @@
+#include "activation/stale_builds.hpp"
+
+#include "base/places.hpp"
+#include "dialect/shell.hpp"
+#include "python/frameworks.hpp"
+#include "toolkit/discovery.hpp"
+#include "toolkit/reading.hpp"
+
+namespace cudaenv {
+namespace {
+
+bool is_other_compiler(const fs::path& compiler, const Install& toolkit) {
+  const fs::path folder = compiler.parent_path();
+  if (!compiler.is_absolute() || is_file(folder / ".shim-for")) return false;  // These follow the selection.
+  if (is_file(folder / ".stand-in")) return toolkit.has("nvcc");
+  return !same_file(nvcc_behind(compiler), contents_of(toolkit).find("bin/nvcc"));
+}
+
+void check_cmake_cache(std::vector<StaleBuild>& stale, const fs::path& cache, const Install& toolkit) {
+  const std::string text = read_or_empty(cache);
+  const fs::path files = cache.parent_path() / "CMakeFiles";
+  for (const char* key :
+       {"\nCMAKE_CUDA_COMPILER:", "\nCUDAToolkit_NVCC_EXECUTABLE:", "\nCUDA_NVCC_EXECUTABLE:"}) {
+    const fs::path compiler = std::string(trim(after(before(after(text, key), "\n"), "=")));
+    if (name_of(compiler) != "nvcc") continue;
+    // The path may be a link or a shim that has moved on since.
+    const bool other_release =
+        std::ranges::any_of(expand(files, "*/CMakeCUDACompiler.cmake"), [&](const fs::path& file) {
+          return !Version::leading(after(read_or_empty(file), "CMAKE_CUDA_COMPILER_VERSION \""))
+                      .agrees_with(toolkit.release);
+        });
+    if (other_release || is_other_compiler(compiler, toolkit)) {
+      return stale.push_back({cache, compiler, command_line({"rm", "-rf", cache.string(), files.string()})});
+    }
+  }
+}
+
+Paths torch_build_files(const Environment& environment, const std::optional<Python>& python) {
+  if (const Paths chosen = environment.folders("TORCH_EXTENSIONS_DIR"); !chosen.empty())
+    return expand(chosen[0], "*/build.ninja");
+  const Paths xdg = environment.folders("XDG_CACHE_HOME");
+  const fs::path cache =
+      (xdg.empty() ? Places::from(environment).home / ".cache" : xdg[0]) / "torch_extensions";
+  if (!cache.is_absolute() || !is_folder(cache)) return {};
+  std::string tag = "*";  // The caches of other torch builds are none of this environment's business.
+  for (const Framework& framework : python ? frameworks_of(*python) : std::vector<Framework>()) {
+    if (framework.name == "torch") tag = cat(framework.cuda[0], framework.cuda[1]);
+  }
+  return expand(cache, cat("py*_cu", tag, "/*/build.ninja"));
+}
+
+}  // namespace
+
+std::vector<StaleBuild> stale_builds(const Install& toolkit, const fs::path& project,
+                                     const Environment& environment, const std::optional<Python>& python) {
+  std::vector<StaleBuild> stale;
+  for (const char* pattern :
+       {"CMakeCache.txt", "*/CMakeCache.txt", "build/*/CMakeCache.txt", "out/build/*/CMakeCache.txt"}) {
+    for (const fs::path& cache : expand(project, pattern)) check_cmake_cache(stale, cache, toolkit);
+  }
+  for (const fs::path& file : torch_build_files(environment, python)) {
+    const fs::path compiler = std::string(trim(before(after(read_or_empty(file), "\nnvcc = "), "\n")));
+    if (is_other_compiler(compiler, toolkit))
+      stale.push_back({file, compiler, command_line({"rm", "-rf", file.parent_path().string()})});
+  }
+  return stale;
+}
+
+}  // namespace cudaenv

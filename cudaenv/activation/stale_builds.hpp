@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "python/interpreter.hpp"
+#include "toolkit/install.hpp"
+
+namespace cudaenv {
+
+/// A build cache that will go on using another toolkit, whatever is selected.
+struct StaleBuild {
+  fs::path file;
+  fs::path compiler;
+  std::string remedy;  ///< The command that clears it.
+};
+
+/// Looks at the CMake caches in and just under `project`, and at torch's extension cache.
+std::vector<StaleBuild> stale_builds(const Install& toolkit, const fs::path& project,
+                                     const Environment& environment, const std::optional<Python>& python);
+
+}  // namespace cudaenv

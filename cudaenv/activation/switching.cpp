@@ -1,0 +1,123 @@
+#include "activation/switching.hpp"
+
+#include "activation/record.hpp"
+
+namespace cudaenv {
+namespace {
+
+std::string identity_of(const Environment& environment, const Exports& exports) {
+  std::string text;
+  for (const char* name : {"VIRTUAL_ENV", "CONDA_PREFIX", "LOADEDMODULES"})
+    text += environment.get(name) + '\n';
+  for (const auto& [name, value] : exports.values) text += cat(name, '=', value, '\n');
+  for (const auto& [name, entries] : exports.prepends) text += cat(name, '+', join(entries, "\n"), '\n');
+  return digest(text);
+}
+
+/// The variable, and its saved copies: `_OLD_VIRTUAL_PATH`, `CUDA_HOME_BACKUP`, `__CONDA_SHLVL_1_CUDA_HOME`.
+Strings with_saved_copies(const Environment& environment, const std::string& variable) {
+  Strings names{variable};
+  for (const auto& [name, value] : environment.variables()) {
+    if (!contains(name, variable) || !is_variable_name(name)) continue;
+    const std::string rest = replace_all(name, variable, "");
+    if (is_one_of(rest, {"_OLD_VIRTUAL_", "_OLD_", "OLD_", "CONDA_BACKUP_", "_CONDA_BACKUP_", "_BACKUP",
+                         "_CONDA_BACKUP", "_CONDA_NVCC_BACKUP"}) ||
+        (rest.starts_with("__CONDA_SHLVL_") && parse_number(trim(rest.substr(14), "_")))) {
+      names.push_back(name);
+    }
+  }
+  return names;
+}
+
+void remove_entries(Environment& environment, const std::string& name, char separator,
+                    const UndoRecord::List& list) {
+  Strings entries = split(environment.get(name), separator);
+  const std::size_t before = entries.size();
+  for (const UndoRecord::Entry& ours : list.entries) {
+    if (std::ranges::count(entries, ours.text) > ours.already_there)
+      entries.erase(std::ranges::find(entries, ours.text));
+  }
+  if (entries.size() == before) return;
+  environment.set(
+      name, entries.empty() && !list.was_set ? std::nullopt : std::optional(join(entries, {&separator, 1})));
+}
+
+void prepend(Environment& environment, const std::string& name, char separator,
+             const UndoRecord::List& list) {
+  Strings entries;
+  for (const UndoRecord::Entry& entry : list.entries) entries.push_back(entry.text);
+  if (!environment.get(name).empty()) entries.push_back(environment.get(name));
+  environment.set(name, join(entries, {&separator, 1}));
+}
+
+/// Without a record, the entries that lead into a view can still be told by their names.
+void remove_view_entries(Environment& environment) {
+  for (const char* name : {"PATH", "LD_LIBRARY_PATH"}) {
+    UndoRecord::List list;
+    for (const std::string& entry : split(environment.get(name), ':')) {
+      if (contains(entry, "/views/cuda-") || contains(entry, "/views/wheels-"))
+        list.entries.push_back({entry});
+    }
+    remove_entries(environment, name, ':', list);
+  }
+}
+
+}  // namespace
+
+Environment undo_switch(Environment environment) {
+  if (!environment.has(record_variable)) return environment;
+  const std::optional<UndoRecord> record = UndoRecord::decode(environment.get(record_variable));
+  environment.unset(record_variable);
+  if (!record) {
+    remove_view_entries(environment);
+    return environment;
+  }
+  for (const auto& [variable, scalar] : record->scalars) {
+    for (const std::string& name : with_saved_copies(environment, variable)) {
+      if (environment.find(name) == scalar.ours) environment.set(name, scalar.previous);
+    }
+  }
+  for (const auto& [variable, list] : record->lists) {
+    for (const std::string& name : with_saved_copies(environment, variable)) {
+      remove_entries(environment, name, list_separator(variable), list);
+    }
+  }
+  return environment;
+}
+
+Environment apply_switch(Environment environment, const Exports& exports, bool never_repeat) {
+  if (exports.empty()) return environment;
+  UndoRecord record{.identity = identity_of(environment, exports)};
+  for (const auto& [name, value] : exports.values) {
+    record.scalars[name] = {value, environment.find(name)};
+    environment.set(name, value);
+  }
+  for (const auto& [name, entries] : exports.prepends) {
+    const char separator = list_separator(name);
+    const Strings present = split(environment.get(name), separator);
+    UndoRecord::List& list = record.lists[name];
+    list.was_set = environment.has(name);
+    for (std::string entry : entries) {
+      while (never_repeat && separator == ':' && includes(present, entry)) entry += '/';
+      list.entries.push_back({entry, std::ranges::count(present, entry)});
+    }
+    prepend(environment, name, separator, list);
+    // So that the selection holds in `deactivate && make`, before any prompt.
+    if (name == "PATH" && !environment.get(saved_path_variable).empty())
+      prepend(environment, saved_path_variable, separator, list);
+  }
+  environment.set(record_variable, record.encode());
+  return environment;
+}
+
+bool is_switched_to(const Environment& environment, const Exports& exports) {
+  if (exports.empty()) return !environment.has(record_variable);
+  const std::optional<UndoRecord> record = UndoRecord::decode(environment.get(record_variable));
+  return record && record->identity == identity_of(environment, exports);
+}
+
+bool has_damaged_record(const Environment& environment) {
+  return environment.has(record_variable) && !UndoRecord::decode(environment.get(record_variable));
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,61 @@
+#include "probe/verify.hpp"
+
+#include "probe/compiler_check.hpp"
+#include "probe/driver_check.hpp"
+#include "probe/exercises.hpp"
+#include "probe/library_check.hpp"
+#include "toolkit/reading.hpp"
+
+namespace cudaenv {
+namespace {
+
+/// An outcome for every slot, with an empty one where there is no job.
+std::vector<Outcome> run_present(const std::vector<std::optional<Job>>& slots) {
+  std::vector<Job> jobs;
+  for (const std::optional<Job>& slot : slots) {
+    if (slot) jobs.push_back(*slot);
+  }
+  std::vector<Outcome> outcomes = run_all(jobs);
+  for (std::size_t i = 0; i < slots.size(); ++i) {
+    if (!slots[i]) outcomes.insert(outcomes.begin() + static_cast<std::ptrdiff_t>(i), Outcome());
+  }
+  return outcomes;
+}
+
+}  // namespace
+
+Report verify(const Trial& trial) {
+  const Contents selected = trial.expected ? contents_of(*trial.expected) : Contents();
+  const LibrarySearch search(trial.environment);
+  std::vector<LibraryCheck> checks;
+  std::vector<std::optional<Job>> jobs{compiler_job(trial), driver_job(trial)};
+  for (const LibraryInfo& library : known_libraries()) {
+    if (!trial.full && !is_one_of(library.component, {"cudart", "cudnn"}) &&
+        !includes(trial.extra_libraries, library.component))
+      continue;
+    jobs.push_back(checks.emplace_back(library, trial, selected, search).job());
+  }
+  const std::vector<Outcome> outcomes = run_present(jobs);
+
+  Report report{.components = {judge_compiler(trial, selected, outcomes[0])},
+                .driver = judge_driver(trial, outcomes[1])};
+  for (std::size_t i = 0; i < checks.size(); ++i)
+    report.components.push_back(checks[i].judge(outcomes[i + 2]));
+  if (trial.full) {
+    exercise_compiler(report, trial, selected);
+    exercise_gpu_libraries(report, trial);
+  }
+  return report;
+}
+
+std::optional<Install> toolkit_on_path(const Trial& trial) {
+  const fs::path first = trial.environment.find_program("nvcc");
+  if (first.empty()) return std::nullopt;
+  const fs::path compiler = compiler_behind(first, trial);
+  for (const Install& install : read_installs_around(compiler)) {
+    if (install.has("nvcc") && same_file(contents_of(install).find("bin/nvcc"), compiler)) return install;
+  }
+  return std::nullopt;
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "toolkit/contents.hpp"
+
+namespace cudaenv {
+
+/// Gives every library the unversioned name that linkers and Paddle look for.
+void add_unversioned_names(Contents& contents);
+
+/// Links each member at its place under `folder`. Folders with several sources are merged.
+void link_members(const Contents& contents, const fs::path& folder);
+
+}  // namespace cudaenv

@@ -1,0 +1,93 @@
+#include "view/toolkit_view.hpp"
+
+#include "base/value.hpp"
+#include "base/writing.hpp"
+#include "toolkit/reading.hpp"
+#include "view/links.hpp"
+
+namespace cudaenv {
+namespace {
+
+/// Raise this when `fill` changes, so that existing views are rebuilt.
+constexpr int view_design = 1;
+
+constexpr std::string_view standard_profile = R"profile(TOP = $(_HERE_)/..
+CICC_PATH = $(TOP)/nvvm/bin
+NVVMIR_LIBRARY_DIR = $(TOP)/nvvm/libdevice
+PATH += $(CICC_PATH):$(_HERE_):
+INCLUDES += "-I$(TOP)/include" $(_SPACE_)
+LIBRARIES =+ $(_SPACE_) "-L$(TOP)/lib64/stubs" "-L$(TOP)/lib64"
+)profile";
+
+/// Real folders of links under `targets`, reached from the top by the names that consumers try.
+void lay_out_folders(const fs::path& view, const std::string& processor) {
+  const std::string target = cat("targets/", processor, "-linux");
+  for (const char* folder : {"include", "lib"}) {
+    make_folders(view / target / folder);
+    make_link(cat(target, '/', folder), view / folder);
+  }
+  make_link(target + "/lib", view / "lib64");
+  make_link("lib", view / target / "lib64");
+  make_link("../../nvvm", view / target / "nvvm");  // conda's nvcc.profile looks for both here.
+  make_link("../../bin", view / target / "bin");
+  if (processor == "aarch64") make_link("aarch64-linux", view / "targets/sbsa-linux");
+  make_folders(view / "bin");
+}
+
+/// A copy, so that it outlives this installation of cudaenv. See shims/launcher.cpp.
+void add_stand_in(const fs::path& view, const Install& toolkit) {
+  remove_tree(view / "bin/nvcc");
+  write_new_file(view / "bin/nvcc", read_or_empty(helper_program("cudaenv-launcher"), std::size_t{64} << 20U),
+                 0777);
+  write_new_file(view / "bin/.stand-in", toolkit.release.string());
+}
+
+void fill(const fs::path& view, const Combination& combination) {
+  const Install& toolkit = combination.toolkit;
+  Contents contents = contents_of(combination);
+  add_unversioned_names(contents);
+  lay_out_folders(view, toolkit.processor.empty() ? host_processor() : toolkit.processor);
+  link_members(contents, view);
+  if (!toolkit.has("nvcc")) {
+    add_stand_in(view, toolkit);
+  } else if (!is_present(view / "bin/nvcc.profile")) {
+    write_new_file(view / "bin/nvcc.profile", standard_profile);
+  }
+  if (!is_present(view / "version.json")) {  // CMake takes a toolkit without nvcc only with this file.
+    const std::string label = cat(toolkit.release, '.', toolkit.update.value_or(0));
+    write_new_file(
+        view / "version.json",
+        to_json(Value::table({{"cuda", Value::table({{"name", "CUDA SDK"}, {"version", label}})}})) + '\n');
+  }
+}
+
+}  // namespace
+
+bool works_in_place(const Combination& combination) {
+  return combination.toolkit.standard && combination.addons.empty() && combination.omitted.empty() &&
+         is_plain_path(combination.toolkit.root);
+}
+
+ViewPlan toolkit_view(const Combination& combination) {
+  const Install& toolkit = combination.toolkit;
+  ViewPlan plan{.sources = {toolkit.root},
+                .fill = [&combination](const fs::path& view) { fill(view, combination); }};
+  std::string identity = cat(toolkit.root, '\n', name_of(toolkit.layout), toolkit.processor);
+  std::string stamps = cat(view_design, toolkit.stamp);
+  for (const auto& [component, addon] : combination.addons) {
+    identity += cat('\n', component, addon.version_of(component)[0], addon.root);
+    stamps += addon.stamp;
+    add_once(plan.sources, addon.root);
+  }
+  for (const std::string& component : combination.omitted) identity += "\nwithout " + component;
+  plan.name = cat("cuda-", toolkit.release, '-', digest(identity));
+  plan.stamp = digest(stamps);
+  return plan;
+}
+
+fs::path home_of(const Combination& combination, const Places& places) {
+  return works_in_place(combination) ? combination.toolkit.root
+                                     : ensure_view(places, toolkit_view(combination));
+}
+
+}  // namespace cudaenv
