@@ -1,0 +1,32 @@
+# Defines the target `dependencies`, and STANDALONE_LINK_OPTIONS for programs that must start whatever
+# is on LD_LIBRARY_PATH.
+
+find_package(Threads REQUIRED)
+add_library(dependencies INTERFACE)
+
+# Headers only: Debian's own toml++ target is a shared library.
+foreach(header boost/version.hpp toml++/toml.h CLI/CLI.hpp nlohmann/json.hpp)
+  string(MAKE_C_IDENTIFIER "FOLDER_OF_${header}" folder)
+  find_path(${folder} ${header} REQUIRED)
+  target_include_directories(dependencies SYSTEM INTERFACE ${${folder}})
+endforeach()
+
+get_filename_component(boost_prefix ${FOLDER_OF_boost_version_hpp} DIRECTORY)
+find_library(BOOST_FILESYSTEM NAMES libboost_filesystem.a boost_filesystem NAMES_PER_DIR HINTS ${boost_prefix}/lib REQUIRED)
+target_link_libraries(dependencies INTERFACE ${BOOST_FILESYSTEM} Threads::Threads)
+
+include(CheckCXXSourceCompiles)
+set(CMAKE_REQUIRED_LINK_OPTIONS -static)
+check_cxx_source_compiles("#include <string>\nint main() { return std::stoi(\"0\"); }" CAN_LINK_STATICALLY)
+unset(CMAKE_REQUIRED_LINK_OPTIONS)
+option(CUDAENV_STATIC "Link the main program statically where the libraries allow it" ON)
+
+# DT_RPATH, unlike DT_RUNPATH, outranks LD_LIBRARY_PATH.
+set(STANDALONE_LINK_OPTIONS -static-libstdc++ -static-libgcc -Wl,--disable-new-dtags)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+if(CUDAENV_SANITIZE)
+  target_compile_options(dependencies INTERFACE -fsanitize=address,undefined -fno-sanitize-recover=all -O1)
+  target_link_options(dependencies INTERFACE -fsanitize=address,undefined -static-libasan -static-libubsan)
+elseif(CUDAENV_STATIC AND CAN_LINK_STATICALLY AND BOOST_FILESYSTEM MATCHES "\\.a$")
+  set(MAIN_LINK_OPTIONS -static)
+endif()

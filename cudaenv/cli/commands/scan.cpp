@@ -1,0 +1,60 @@
+#include "base/encoding.hpp"
+#include "cli/commands.hpp"
+#include "cli/describing.hpp"
+#include "cli/registering.hpp"
+#include "toolkit/discovery.hpp"
+
+namespace cudaenv {
+namespace {
+
+std::vector<Install> find_installs(const Context& context, const Arguments& arguments) {
+  if (arguments.operands.empty())
+    return discover(context.environment, arguments.has("site") ? Scope::machine : Scope::user);
+  std::vector<Install> found;
+  for (const std::string& folder : arguments.operands) {
+    if (!is_folder(folder)) throw bad_input(cat("there is no folder ", folder), "check the path");
+    append(found, discover_under(folder));
+  }
+  return found;
+}
+
+int run_scan(Context& context, const Arguments& arguments) {
+  std::vector<Install> found = find_installs(context, arguments);
+  std::erase_if(found, [&](const Install& install) {
+    if (is_utf8(install.root.string())) return false;
+    context.console.warn(cat("passed over ", install.root, ", since its path is not UTF-8"));
+    return true;
+  });
+  std::vector<Install> installs;
+  int new_ones = 0;
+  for (const Merged& merged : register_installs(context, arguments, found)) {
+    if (std::ranges::find(installs, merged.install.name, &Install::name) == installs.end())
+      installs.push_back(merged.install);
+    new_ones += merged.is_new ? 1 : 0;
+  }
+  if (arguments.has("json")) {
+    context.console.print_json(json_of(installs));
+  } else if (installs.empty()) {
+    context.console.print(
+        "No CUDA found. `cudaenv add PATH` registers one that is elsewhere; `cudaenv install VERSION` gets "
+        "one.");
+  } else {
+    print_installs(context, installs);
+    context.console.print(cat("Found ", installs.size(), ", ", new_ones, " of them new."));
+  }
+  return exit_done;
+}
+
+}  // namespace
+
+Command scan_command() {
+  return {.name = "scan",
+          .operands = "[DIR...]",
+          .summary = "Register the toolkits in the usual places, or under each DIR",
+          .options = {site_option(), json_option()},
+          .completes = Completes::folders,
+          .most_operands = any_number,
+          .run = run_scan};
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace cudaenv {
+
+std::string overview();
+std::string help_for(const Command& command);
+/// What to type instead of a word that is no command.
+std::string suggestion_for(const std::string& word);
+
+}  // namespace cudaenv

@@ -1,0 +1,106 @@
+// cudaenv hook SHELL [KEY=VALUE...] [-- use ARGUMENT...]
+//
+// Unknown keys are passed over, so that a shell's hook and the program may be of different releases.
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "activation/switching.hpp"
+#include "base/writing.hpp"
+#include "cli/describing.hpp"
+#include "cli/hook_reply.hpp"
+#include "cli/table.hpp"
+#include "selection/pin.hpp"
+
+namespace cudaenv {
+namespace {
+
+/// Tells of a pin that the shell's own choice overrides.
+std::string overridden_pin(const Context& context, const SwitchPlan& plan) {
+  const fs::path pin =
+      plan.choice.origin == Origin::shell ? find_pin(shell_folder(context.environment)) : fs::path();
+  if (pin.empty()) return {};
+  try {
+    const Request pinned = read_pin(pin);
+    const bool agrees = pinned.type == Request::Type::version || pinned.type == Request::Type::name
+                            ? plan.selection && matches(pinned, plan.selection->toolkit())
+                            : pinned.type == plan.choice.request.type;
+    if (agrees) return {};
+    return cat(context.places.show(pin), " asks for ", pinned.text(), ", but this shell chose ",
+               plan.selection ? plan.selection->toolkit().release.string() : "system",
+               "; `cudaenv use --unset` follows the file");
+  } catch (const Error& error) {
+    return error.one_line();
+  }
+}
+
+int follow_the_prompt(Context& context, const HookCall& call, bool is_first) {
+  HookReply reply(context);
+  const Environment& environment = context.environment;
+  Environment target = undo_switch(environment);
+  Strings messages;
+  if (has_damaged_record(environment))
+    messages.emplace_back(
+        "CUDAENV_UNDO was damaged, so some of the last switch may be left; a new shell starts clean");
+  try {
+    const SwitchPlan plan = SwitchPlan::prepare(context, {}, Scanning::never);
+    // With no selection, no change to Python or to a toolkit matters.
+    if (plan.selection) reply.watch(plan.python, plan.activation.watched);
+    // A new shell's rc files may have put things in front, so there the switch is always made afresh.
+    const bool holds = !is_first && is_switched_to(environment, plan.activation.exports);
+    target = holds ? environment : plan.switched(call.shell == Shell::zsh);
+    if (plan.selection && !is_first && environment.get("CUDA_HOME") != target.get("CUDA_HOME")) {
+      context.console.warn(headline(plan.selection->toolkit(), context.places) +
+                           plan.choice.source(context.places));
+    }
+    append(messages, plan.activation.warnings);
+    if (plan.selection) append(messages, module_warnings(plan));
+    if (const std::string conflict = overridden_pin(context, plan); !conflict.empty())
+      messages.push_back(conflict);
+  } catch (const Error& error) {
+    reply.watch(first_python(environment), {});
+    messages = {error.one_line()};
+  }
+  const std::string said = digest(join(messages, "\n"));
+  for (const std::string& message : said == call.already_said ? Strings() : messages)
+    context.console.warn(message);
+  reply.remember("_cudaenv_said", said);
+  reply.send(target);
+  return exit_done;
+}
+
+/// Code goes to descriptor 3, which leaves stdout for results. tcsh can only capture stdout, so there
+/// the results go to stderr.
+int run_for_the_shell(Context& context, HookCall call, const Strings& command) {
+  call.code_descriptor = 3;
+  if (call.shell == Shell::tcsh) {
+    call.code_descriptor = ::dup(STDOUT_FILENO);
+    ::dup2(STDERR_FILENO, STDOUT_FILENO);
+  }
+  ::fcntl(call.code_descriptor, F_SETFD, FD_CLOEXEC);
+  context.hook = call;
+  const int status = dispatch(context, command);
+  if (call.shell == Shell::tcsh)
+    write_descriptor(call.code_descriptor, assign(call.shell, "_cudaenv_status", std::to_string(status)));
+  return status;
+}
+
+}  // namespace
+
+int run_hook(Context& context, const Strings& words) {
+  const std::optional<Shell> shell = words.empty() ? std::nullopt : shell_named(words[0]);
+  if (!shell)
+    throw bad_input("`hook` is for the code that `cudaenv init` prints", "see `cudaenv init --help`");
+  const auto divider = std::ranges::find(words, "--");
+  std::map<std::string, std::string> given;
+  for (auto word = words.begin() + 1; word != divider; ++word)
+    given.emplace(before(*word, "="), after(*word, "="));
+  if (!given["saved"].empty()) context.environment.set(saved_path_variable, given["saved"]);
+
+  const HookCall call{.shell = *shell, .previous_request = given["previous"], .already_said = given["said"]};
+  if (divider != words.end()) return run_for_the_shell(context, call, {divider + 1, words.end()});
+  context.hook = call;
+  return follow_the_prompt(context, call, !given["first"].empty());
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,62 @@
+#include "cli/hook_reply.hpp"
+
+#include <ctime>
+
+#include "activation/switching.hpp"
+#include "base/writing.hpp"
+#include "selection/pin.hpp"
+
+namespace cudaenv {
+
+HookReply::HookReply(const Context& context) : context_(context), call_(context.hook.value_or(HookCall())) {
+  for (const Store& store : {context.registry.user(), context.registry.site()}) {
+    if (!is_folder(store.folder()) && store.folder() == context.places.site) {
+      watches_.add(store.folder());
+      continue;
+    }
+    for (const fs::path& file : {store.registry_file(), store.default_file(), store.settings_file()})
+      watches_.add(file);
+  }
+  watches_.add(find_pin(shell_folder(context.environment)));
+}
+
+void HookReply::watch(const std::optional<Python>& python, const Paths& more) {
+  for (const fs::path& path : more) watches_.add(path);
+  if (!python) return;
+  for (const fs::path& path : python->site_folders) watches_.add(path);
+  for (const fs::path& path : python->settings) watches_.add(path);
+  follows_pyenv_ = !python->settings.empty();
+}
+
+void HookReply::remember(std::string_view name, std::string_view value) {
+  code_ += assign(call_.shell, name, value);
+}
+
+void HookReply::send(const Environment& target) {
+  Change change = difference(context_.environment, target);
+  if (const auto saved = change.extract(saved_path_variable)) {
+    // Only fish's activate script exports it.
+    code_ += call_.shell == Shell::fish ? render(call_.shell, {{saved.key(), saved.mapped()}})
+                                        : assign(call_.shell, saved.key(), saved.mapped().value_or(""));
+  }
+  Strings present;
+  Strings stamps;
+  Strings absent;
+  bool changed_this_second = false;
+  for (const auto& [path, stamp] : watches_.stamps(context_.places)) {
+    if (call_.shell == Shell::tcsh && contains(path + stamp, "\n")) continue;
+    (stamp.empty() ? absent : present).push_back(path);
+    if (!stamp.empty()) stamps.push_back(stamp);
+    changed_this_second = changed_this_second || modified_at(path) / 1'000'000'000 == std::time(nullptr);
+  }
+  code_ += assign_list(call_.shell, "_cudaenv_watched", present) +
+           assign_list(call_.shell, "_cudaenv_stamps", stamps) +
+           assign_list(call_.shell, "_cudaenv_absent", absent);
+  remember("_cudaenv_pyenv", follows_pyenv_ ? "1" : "");
+  if (call_.shell == Shell::tcsh)
+    remember("_cudaenv_unsure", changed_this_second ? "1" : "");  // It sees whole seconds.
+  if (!write_descriptor(call_.code_descriptor, render(call_.shell, change) + code_))
+    throw system_error("answer", "the shell's hook");
+}
+
+}  // namespace cudaenv

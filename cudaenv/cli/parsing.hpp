@@ -1,0 +1,10 @@
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace cudaenv {
+
+/// Throws bad input that points to the command's help. With `--help`, nothing else is checked.
+Arguments parse_arguments(const Command& command, const Strings& words);
+
+}  // namespace cudaenv

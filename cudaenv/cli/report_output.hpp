@@ -1,0 +1,13 @@
+#pragma once
+
+#include "cli/context.hpp"
+#include "probe/report.hpp"
+
+namespace cudaenv {
+
+/// The rows of `verify`, `use` and `link`, with the driver's line.
+void print_report(const Context& context, const Report& report, const Criteria& criteria);
+/// The object of `verify --json`.
+Value json_of(const Context& context, const Report& report, bool ok, const Value& selected);
+
+}  // namespace cudaenv

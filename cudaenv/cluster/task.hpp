@@ -1,0 +1,12 @@
+#pragma once
+
+#include <optional>
+
+#include "base/environment.hpp"
+
+namespace cudaenv {
+
+/// This process's rank in an MPI, Slurm or torchrun job.
+std::optional<long long> task_rank(const Environment& environment);
+
+}  // namespace cudaenv

@@ -1,0 +1,184 @@
+#include "link/linker.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/writing.hpp"
+#include "link/trust.hpp"
+#include "probe/verify.hpp"
+#include "toolkit/reading.hpp"
+#include "view/toolkit_view.hpp"
+
+namespace cudaenv {
+namespace {
+
+/// Wider than works_in_place: 10.2's cuBLAS is in the loader's own folders, and needs no view here.
+bool links_directly(const Combination& combination) {
+  const Install& toolkit = combination.toolkit;
+  return toolkit.layout == Layout::tree && toolkit.kind != Kind::hpc_sdk && toolkit.has("nvcc") &&
+         is_folder(toolkit.root / "lib64") && combination.addons.empty() && combination.omitted.empty();
+}
+
+std::optional<Install> toolkit_in(const fs::path& folder) {
+  for (const Install& install : read_installs(folder)) {
+    if (install.is_toolkit()) return install;
+  }
+  return std::nullopt;
+}
+
+void take(const std::vector<Step>& steps) {
+  for (const Step& step : steps) step.take();
+}
+
+Strings commands_of(const std::vector<Step>& steps) {
+  Strings commands;
+  for (const Step& step : steps) commands.push_back(step.command);
+  return commands;
+}
+
+}  // namespace
+
+Linker::Linker(const fs::path& link, const Environment& environment)
+    : link_(absolute_path(link)), environment_(environment), places_(Places::from(environment)) {
+  if (!is_folder(link_.parent_path()))
+    throw bad_input(cat("there is no folder ", link_.parent_path()), "create it first");
+}
+
+bool Linker::is_default() const {
+  return name_of(link_) == name_of(default_link) &&
+         same_file(link_.parent_path(), fs::path(default_link).parent_path());
+}
+
+bool Linker::has_permission() const {
+  const bool needs_root = is_default() || !LinkState::of(link_).group.empty();
+  return (!needs_root || ::geteuid() == 0) && ::access(link_.parent_path().c_str(), W_OK) == 0;
+}
+
+fs::path Linker::state_folder() const {
+  if (!is_default() && !sudo_caller(environment_)) return places_.required_root();
+  ::umask(022);  // Everyone must be able to read the views, whatever root's own mask is.
+  return "/var/lib/cudaenv";
+}
+
+fs::path Linker::record_file() const {
+  return state_folder() / "links" /
+         cat(name_of(link_), '-', digest(real_path(link_.parent_path()).string()), ".toml");
+}
+
+std::string Linker::obstacle(const Combination& combination) const {
+  if (!is_default()) return {};
+  if (links_directly(combination)) return sharing_obstacle({combination.toolkit.root}, link_);
+  const Contents contents = contents_of(combination);
+  Paths sources;
+  for (const auto& [place, paths] : contents.members()) append(sources, paths);
+  return sharing_obstacle(sources, link_);
+}
+
+fs::path Linker::aside_for(const LinkOptions& options) const {
+  const LinkState::Type type = LinkState::of(link_).type;
+  if (type == LinkState::Type::other) throw Error(cat(link_, " is a file, not a link"), "move it away first");
+  if (type != LinkState::Type::folder) return {};
+  const std::optional<Install> present = toolkit_in(link_);
+  if (!present)
+    throw Error(cat(link_, " is a real folder with no toolkit in it, and cudaenv deletes no folder"),
+                "move it away first");
+  fs::path aside = cat(link_, '-', present->release);
+  if (!options.move_aside)
+    throw Error(cat(link_, " is a real folder, and cudaenv deletes no folder"),
+                cat("--move-aside renames it to ", aside));
+  if (is_present(aside))
+    throw Error(cat(link_, " cannot move aside, since ", aside, " exists"), "rename one of them first");
+  return aside;
+}
+
+Report Linker::probe(const Combination& combination, const fs::path& home, bool with_library_path) const {
+  Trial trial{.environment = {{"PATH", cat(home, "/bin:/usr/local/bin:/usr/bin:/bin")}},
+              .expected = combination,
+              .owns_library_path = false,
+              .run_as = sudo_caller(environment_)};
+  trial.environment.set("CUDAENV_TIMEOUT", environment_.find("CUDAENV_TIMEOUT"));
+  if (with_library_path) trial.environment.set("LD_LIBRARY_PATH", (home / "lib64").string());
+  return verify(trial);
+}
+
+LinkResult Linker::point_at(const Combination& combination, const LinkOptions& options) const {
+  if (!is_plain_path(link_))
+    throw bad_input(cat("nvcc cannot work through a path like ", link_),
+                    "choose one without any of :;$\"`\\");
+  const fs::path aside = aside_for(options);
+  if (const std::string why = options.allow_user_owned ? "" : obstacle(combination); !why.empty()) {
+    throw Error(
+        cat("everyone on this machine would load code from ", combination.toolkit.root, ", but ", why),
+        "install it as root, or accept that with --allow-user-owned");
+  }
+  const bool direct = links_directly(combination);
+  const bool moves_itself = !aside.empty() && same_file(combination.toolkit.root, link_);
+  if (moves_itself && !direct)
+    throw Error(cat("that needs a view of ", link_, " itself"), "first link to it without add-ons");
+  const ViewPlan view = toolkit_view(combination);
+  const fs::path views = state_folder() / "views";
+  const fs::path home = direct ? combination.toolkit.root : views / view.name;
+
+  LinkResult result;
+  if (!direct) result.steps.push_back(cat("# build the view ", home));
+  const auto plan = [&] { return LinkMove::plan(link_, moves_itself ? aside : home, aside); };
+  if (options.dry_run) {
+    if (!plan().changes_nothing()) append(result.steps, commands_of(plan().forward()));
+    return result;
+  }
+
+  make_folders(record_file().parent_path());
+  const FileLock lock(record_file().parent_path() / ".lock");
+  if (!direct) ensure_view_in(views, view);
+  if (is_plain_path(home)) {
+    result.report = probe(combination, home, true);
+    result.ok = result.report->components_pass(criteria());
+  }
+  const LinkMove move = plan();
+  if (!result.ok || move.changes_nothing()) return result;
+
+  const std::optional<LinkMove> earlier = LinkMove::load(record_file());
+  const auto roll_back = [&] {
+    take(move.backward());
+    earlier ? earlier->save(record_file()) : remove_tree(record_file());
+  };
+  move.save(record_file());
+  append(result.steps, commands_of(move.forward()));
+  try {
+    take(move.forward());
+    result.report =
+        probe(moves_itself ? Combination{toolkit_in(aside).value_or(Install())} : combination, link_, false);
+  } catch (const Error& error) {
+    roll_back();
+    throw Error(cat(error.what(), "; ", link_, " is back as it was"), error.next_step());
+  }
+  result.ok = result.report->components_pass(criteria());
+  result.rolled_back = !result.ok;
+  if (result.rolled_back) roll_back();
+  return result;
+}
+
+LinkResult Linker::undo(bool dry_run) const {
+  std::optional<FileLock> lock;
+  if (!dry_run && is_present(record_file())) lock.emplace(record_file().parent_path() / ".lock");
+  const std::optional<LinkMove> move = LinkMove::load(record_file());
+  if (!move)
+    throw Error(cat("cudaenv has made no change to ", link_, " that it could undo"),
+                "`cudaenv link` shows where it points");
+  const LinkState now = LinkState::of(link_);
+  const bool never_moved = move->aside.empty()
+                               ? now.target == move->before.target && now.type != LinkState::Type::folder
+                               : now.type == LinkState::Type::folder;
+  if (now.target != move->target && !never_moved) {
+    throw Error(cat("something else has changed ", link_, " since cudaenv pointed it at ", move->target),
+                "`cudaenv link VERSION` sets it anew");
+  }
+  const std::vector<Step> steps = move->backward();
+  if (!dry_run) {
+    take(steps);
+    remove_tree(record_file());
+  }
+  return {.steps = commands_of(steps)};
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "link/moves.hpp"
+#include "probe/report.hpp"
+#include "probe/trial.hpp"
+
+namespace cudaenv {
+
+struct LinkOptions {
+  bool move_aside = false;
+  bool allow_user_owned = false;
+  bool dry_run = false;
+};
+
+struct LinkResult {
+  Strings steps;
+  std::optional<Report> report;  ///< Nothing for a dry run or an undo.
+  bool rolled_back = false;
+  bool ok = true;
+};
+
+/// Switches one link, with the checks before and after.
+class Linker {
+ public:
+  Linker(const fs::path& link, const Environment& environment);
+
+  const fs::path& link() const { return link_; }
+  bool is_default() const;
+  bool has_permission() const;
+  /// Why the default link must not point at this; empty when it may.
+  std::string obstacle(const Combination& combination) const;
+
+  /// The toolkit is probed first, and again through the link in a clean environment. A failure there,
+  /// or in any step, puts everything back.
+  LinkResult point_at(const Combination& combination, const LinkOptions& options) const;
+  LinkResult undo(bool dry_run) const;
+
+  static Criteria criteria() { return {.allow_unreachable = true, .allow_incompatible = true}; }
+
+ private:
+  fs::path state_folder() const;
+  fs::path record_file() const;
+  fs::path aside_for(const LinkOptions& options) const;
+  Report probe(const Combination& combination, const fs::path& home, bool with_library_path) const;
+
+  fs::path link_;
+  const Environment& environment_;
+  Places places_;
+};
+
+}  // namespace cudaenv

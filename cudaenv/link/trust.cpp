@@ -1,0 +1,71 @@
+#include "link/trust.hpp"
+
+#include <sys/stat.h>
+
+#include <set>
+
+#include "link/state.hpp"
+
+namespace cudaenv {
+namespace {
+
+class Inspector {
+ public:
+  explicit Inspector(const fs::path& link) {
+    for (const fs::path& step : steps_to(link.parent_path())) exempt_.insert(step.string());
+  }
+
+  std::string inspect(const fs::path& path) {
+    const Paths steps = steps_to(path);
+    for (std::size_t i = 0; i + 1 < steps.size(); ++i) {
+      if (std::string fault =
+              fault_of(steps[i], !is_present(steps[i + 1]) ? Role::holds_a_gap : Role::on_the_way);
+          !fault.empty())
+        return fault;
+    }
+    const fs::path real = real_path(path);
+    return real.empty() ? "" : inspect_tree(real);
+  }
+
+ private:
+  enum class Role { on_the_way, holds_a_gap, content };
+
+  std::string inspect_tree(const fs::path& real) {
+    if (!visited_.insert(real.string()).second) return {};
+    std::string fault = fault_of(real, Role::content);
+    for (const std::string& name : list_names(real)) {
+      if (fault.empty()) fault = is_link(real / name) ? inspect(real / name) : inspect_tree(real / name);
+    }
+    return fault;
+  }
+
+  std::string fault_of(const fs::path& path, Role role) const {
+    struct stat status {};
+    if (exempt_.contains(path.string()) || ::lstat(path.c_str(), &status) != 0) return {};
+    if (status.st_uid != 0) return cat(path, " belongs to user ", status.st_uid);
+    if (S_ISLNK(status.st_mode)) return {};
+    // In a sticky folder such as /tmp, others can add names but cannot replace root's.
+    const bool sticky = role == Role::on_the_way && (status.st_mode & S_ISVTX) != 0;
+    if (!sticky &&
+        ((status.st_mode & S_IWOTH) != 0 || ((status.st_mode & S_IWGRP) != 0 && status.st_gid != 0))) {
+      return cat("users other than root can write to ", path);
+    }
+    const mode_t needed = (role == Role::content ? S_IROTH : 0U) | (S_ISDIR(status.st_mode) ? S_IXOTH : 0U);
+    return (status.st_mode & needed) == needed ? "" : cat("other users cannot read ", path);
+  }
+
+  std::set<std::string> exempt_;
+  std::set<std::string> visited_;
+};
+
+}  // namespace
+
+std::string sharing_obstacle(const Paths& paths, const fs::path& link) {
+  Inspector inspector(link);
+  for (const fs::path& path : paths) {
+    if (std::string fault = inspector.inspect(path); !fault.empty()) return fault;
+  }
+  return {};
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,91 @@
+# cudaenv's hook for fish. It works as hook.bash does, and also runs on a change of folder.
+
+set -g _cudaenv_key
+set -g _cudaenv_pyenv
+set -g _cudaenv_folder
+set -g _cudaenv_test
+# Before 3.6 fish cannot compare times, so there the program runs at every prompt.
+test / -ef / 2>/dev/null; and set -g _cudaenv_sees_times
+
+# Each command costs fish a lot, so what to look at is worked out once, as the arguments of one `test`.
+function _cudaenv_remember
+    set -g _cudaenv_folder $PWD
+    set -g _cudaenv_test -z x
+    set -g _cudaenv_pin
+    set -l names .cuda-version
+    test -n "$_cudaenv_pyenv"; and set -a names .python-version
+    for name in $names
+        set -l folder $PWD
+        while not test -e "$folder/$name" -o -L "$folder/$name"
+            set -a _cudaenv_test -o -e "$folder/$name"
+            string match -q '/?*' -- $folder; or break
+            set folder (string replace -r '/[^/]*\z' '' -- $folder | string collect)
+        end
+        set -a _cudaenv_pin "$folder/$name"
+    end
+    for file in $_cudaenv_absent
+        set -a _cudaenv_test -o -e $file
+    end
+    set -l index 1
+    for file in $_cudaenv_watched
+        set -a _cudaenv_test -o $file -nt $_cudaenv_stamps[$index] -o $file -ot $_cudaenv_stamps[$index]
+        set index (math $index + 1)
+    end
+end
+
+function _cudaenv_read_key
+    set -l pin
+    test -f "$_cudaenv_pin[1]" -a -r "$_cudaenv_pin[1]"; and read -z -n 4097 pin <$_cudaenv_pin[1]
+    set -g _cudaenv_now "$_cudaenv_pin|$pin|$PATH|$CUDAENV_VERSION|$CUDAENV_LIBS|$CUDAENV_ROOT|$CUDAENV_SITE|$VIRTUAL_ENV|$CONDA_PREFIX|$PYENV_VERSION|$PYTHONPATH|$LOADEDMODULES"
+end
+
+function _cudaenv_settle
+    _cudaenv_remember
+    _cudaenv_read_key
+    set -g _cudaenv_key $_cudaenv_now
+end
+
+function _cudaenv_is_gone
+    test -x "$_cudaenv_bin"; and return 1
+    set -g _cudaenv_watched
+    set -g _cudaenv_absent
+    test "$_cudaenv_said" = gone -a -z "$argv"; or echo "cudaenv: $_cudaenv_bin is gone; open a new shell" >&2
+    set -g _cudaenv_said gone
+    return 0
+end
+
+function _cudaenv_prompt --on-event fish_prompt
+    test "$PWD" = "$_cudaenv_folder"; or _cudaenv_remember
+    _cudaenv_read_key
+    if not set -q _cudaenv_sees_times; or test "$_cudaenv_now" != "$_cudaenv_key"; or test $_cudaenv_test
+        _cudaenv_is_gone; or $_cudaenv_bin hook fish "said=$_cudaenv_said" "first=$_cudaenv_first" | source
+        _cudaenv_settle
+    end
+end
+
+function _cudaenv_moved --on-variable PWD
+    status is-command-substitution; or _cudaenv_prompt
+end
+
+function cudaenv
+    switch "$argv[1]"
+        case use shell
+            _cudaenv_is_gone typed; and return 127
+            $_cudaenv_bin hook fish "previous=$_cudaenv_previous" -- $argv 3>| source
+            set -l result $pipestatus[1]
+            if contains $result 0 3; and not contains -- --help $argv; and not contains -- -h $argv
+                _cudaenv_settle
+            end
+            return $result
+        case local pin global default install
+            $_cudaenv_bin $argv; or return
+            _cudaenv_prompt
+            return 0
+        case '*'
+            $_cudaenv_bin $argv
+    end
+end
+
+set -g _cudaenv_first 1
+_cudaenv_prompt
+set -g _cudaenv_first
