@@ -1,0 +1,40 @@
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+from support.machine import Machine
+from support.sandbox import Sandbox
+from support.shells import Shell
+
+
+@pytest.fixture
+def box():
+    """A private HOME. Unlike pytest's own folders, a second user can enter it."""
+    os.umask(0o022)
+    folder = Path(tempfile.mkdtemp(prefix="cudaenv-test-")).resolve()
+    folder.chmod(0o755)
+    yield Sandbox(folder)
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+@pytest.fixture
+def machine(box):
+    """Moves `box` onto a machine with no CUDA, whose system folders a test may change."""
+    private = Machine(box)
+    yield private
+    private.close()
+
+
+@pytest.fixture
+def open_shell(box):
+    opened = []
+
+    def start(name, **options):
+        opened.append(Shell(box, name, **options))
+        return opened[-1]
+
+    yield start
+    for shell in opened:
+        shell.close()

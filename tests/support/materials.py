@@ -1,0 +1,109 @@
+"""Real toolkits and tools for the tests, fetched by package name into a reusable cache.
+
+Run as a script, it fetches whatever is missing; with --frameworks, the large packages too.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+CACHE = Path(
+    os.environ.get("CUDAENV_TEST_CACHE")
+    or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "cudaenv-tests"
+).resolve()
+
+NVCC_13 = "nvidia-cuda-nvcc==13.0.* nvidia-cuda-crt==13.0.* nvidia-nvvm==13.0.* nvidia-cuda-cccl==13.0.*"
+
+# name: (how, packages)
+MATERIALS = {
+    "conda-10.2": ("conda", "cudatoolkit=10.2 cudnn=7.6.5 nccl"),
+    "conda-11.8": ("conda", "cudatoolkit=11.8 cudnn=8.9"),
+    "conda-12.0": ("conda", "cuda-version=12.0 cuda-nvcc-impl libnvjitlink=12.0"),
+    "conda-12.4": (
+        "conda",
+        "cuda-version=12.4 cuda-nvcc-impl cuda-cudart-dev cuda-cccl libcublas cudnn=9.10",
+    ),
+    "conda-12.8": (
+        "conda",
+        "cuda-version=12.8 cuda-nvcc-impl cuda-cudart-dev cuda-cccl libcublas-dev libcusparse-dev libcusolver-dev",
+    ),
+    "conda-12.9": ("conda", "cuda-version=12.9 cuda-nvcc-impl cuda-cudart-dev cuda-cccl cuda-driver-dev"),
+    "conda-python": ("conda", "conda python=3.11 cuda-version=12.4 cuda-cudart"),
+    "gcc-11": ("conda", "gxx_impl_linux-64=11 sysroot_linux-64=2.17"),
+    "gcc-14": ("conda", "gxx_impl_linux-64=14 sysroot_linux-64=2.28"),
+    "bash-4": ("conda", "bash=4.4"),
+    "modules": ("conda", "environment-modules"),
+    "wheels-cu13": (
+        "venv",
+        f"{NVCC_13} nvidia-cuda-runtime==13.0.* nvidia-cublas==13.1.* nvidia-cuda-nvrtc==13.0.* "
+        "nvidia-nvjitlink==13.0.* nvidia-cudnn-cu13==9.13.* nvidia-nccl-cu13==2.27.*",
+    ),
+    "torch-cu12": ("venv", "torch==2.8.0 numpy ninja wheel"),
+    "torch-cu13": ("venv", f"torch==2.11.0 numpy ninja wheel {NVCC_13}"),
+    "cudnn8-cu12": ("target", "nvidia-cudnn-cu12==8.9.7.29"),
+    "runtime-cu11": ("target", "nvidia-cuda-runtime-cu11==11.8.89"),
+}
+LARGE_MATERIALS = {
+    "paddle": (
+        "venv",
+        "paddlepaddle-gpu==2.6.2 nvidia-cudnn-cu11==8.9.* nvidia-cuda-runtime-cu11 setuptools",
+    ),
+    "frameworks": ("venv", "tensorflow==2.20.0 jax[cuda12-local] cupy-cuda12x onnxruntime-gpu"),
+}
+
+
+def conda_client():
+    return next(filter(None, map(shutil.which, ["micromamba", "mamba", "conda"])), None)
+
+
+def recipe(name):
+    return (MATERIALS | LARGE_MATERIALS)[name]
+
+
+def receipt(name):
+    return CACHE / "receipts" / name
+
+
+def is_ready(name):
+    return (
+        (CACHE / name).is_dir() and receipt(name).is_file() and receipt(name).read_text() == str(recipe(name))
+    )
+
+
+def commands_for(name):
+    how, packages = recipe(name)
+    folder = CACHE / name
+    pip = ["-m", "pip", "install", "-q", "--no-cache-dir", "--no-compile", *packages.split()]
+    if how == "venv":
+        return [[sys.executable, "-m", "venv", folder], [folder / "bin/python", *pip]]
+    if how == "target":
+        return [[sys.executable, *pip, "--no-deps", "--target", folder]]
+    client = conda_client() or sys.exit(
+        "The tests need micromamba, mamba or conda on PATH to get real toolkits."
+    )
+    return [
+        [client, "create", "-qy", "-p", folder, "--override-channels", "-c", "conda-forge", *packages.split()]
+    ]
+
+
+def fetch(name):
+    print(f"fetching {name}", flush=True)
+    # Its own root keeps these environments out of the developer's conda and cudaenv listings.
+    environment = os.environ | {"MAMBA_ROOT_PREFIX": str(CACHE / "mamba"), "CONDA_REGISTER_ENVS": "false"}
+    for attempts_left in (2, 1, 0):
+        shutil.rmtree(CACHE / name, ignore_errors=True)
+        if all(subprocess.run(command, env=environment).returncode == 0 for command in commands_for(name)):
+            break
+        if attempts_left == 0:
+            sys.exit(f"Could not fetch {name}.")
+    receipt(name).parent.mkdir(exist_ok=True)
+    receipt(name).write_text(str(recipe(name)))
+
+
+if __name__ == "__main__":
+    CACHE.mkdir(parents=True, exist_ok=True)
+    for wanted in MATERIALS | (LARGE_MATERIALS if "--frameworks" in sys.argv else {}):
+        if not is_ready(wanted):
+            fetch(wanted)
