@@ -13,6 +13,6 @@ function _cudaenv_complete {
 
 if [[ ${funcstack[1]-} == _cudaenv ]]; then
   _cudaenv_complete "$@"
-elif (($+functions[compdef])); then
+elif whence compdef >/dev/null; then
   compdef _cudaenv_complete cudaenv
 fi

@@ -3,7 +3,7 @@
 # At a prompt it uses builtins only, and starts the program when its key or a watched file has changed.
 # The program answers with code that switches the shell and refills the lists of what to watch.
 
-_cudaenv_key='' _cudaenv_pyenv='' _cudaenv_watched=() _cudaenv_stamps=() _cudaenv_absent=()
+_cudaenv_key='' _cudaenv_pyenv='' _cudaenv_unsure='' _cudaenv_watched=() _cudaenv_stamps=() _cudaenv_absent=()
 
 # Sets the caller's `found` to the nearest file of that name, going up.
 _cudaenv_find() {
@@ -30,6 +30,7 @@ _cudaenv_read_key() {
 
 _cudaenv_files_changed() {
   local file index=0
+  [[ -n $_cudaenv_unsure && ${BASH_VERSINFO[0]} -lt 5 ]] && return
   for file in ${_cudaenv_watched[@]+"${_cudaenv_watched[@]}"}; do
     [[ $file -nt ${_cudaenv_stamps[index]} || $file -ot ${_cudaenv_stamps[index++]} ]] && return
   done
@@ -41,7 +42,7 @@ _cudaenv_files_changed() {
 
 _cudaenv_call() {
   if [[ ! -x ${_cudaenv_bin-} ]]; then
-    _cudaenv_watched=() _cudaenv_absent=()
+    _cudaenv_unsure='' _cudaenv_watched=() _cudaenv_absent=()
     [[ ${_cudaenv_said-} == gone && $1 != -- ]] || printf 'cudaenv: %s is gone; open a new shell\n' "${_cudaenv_bin-}" >&2
     _cudaenv_said=gone
     return 127

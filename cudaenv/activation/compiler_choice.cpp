@@ -102,12 +102,12 @@ void choose_host_compiler(Activation& activation, const Install& toolkit, const 
   const std::optional<HostCompiler> usual = identify_compiler("gcc", environment);
   if (usual && !usual->too_new_for(toolkit)) {
     // `install gcc` is also the way round a glibc that is too new, so its compiler is used even then.
-    const fs::path installed =
+    const std::string name =
         cat("compilers/cuda-", toolkit.release, "/bin/", host_processor(), "-conda-linux-gnu-g++");
-    const fs::path path =
-        is_program(places.root / installed) ? places.root / installed : places.site / installed;
-    if (chosen || contains(path.string(), " ") || !is_program(path)) return;
-    chosen = identify_compiler(path.string(), environment);
+    Paths installed = expand(places.root, name);
+    append(installed, expand(places.site, name));
+    if (chosen || installed.empty() || contains(installed[0].string(), " ")) return;
+    chosen = identify_compiler(installed[0].string(), environment);
   }
   if (!chosen) {
     std::vector<HostCompiler> installed = compilers_for(toolkit, environment);

@@ -3,7 +3,7 @@
 #include "base/encoding.hpp"
 #include "base/text.hpp"
 
-// 1:IDENTITY,value:NAME:OURS[:PREVIOUS],list:NAME:set|unset{:ENTRY:COUNT},end
+// 1:IDENTITY,value:NAME:OURS[:PREVIOUS],list:NAME:set|unset{:ENTRY:COUNT},moved:NAME:ENTRY:AFTER,end
 
 namespace cudaenv {
 namespace {
@@ -23,6 +23,10 @@ bool decode_item(const std::string& item, UndoRecord& record) {
   if (fields.size() < 3 || !is_variable_name(fields[1])) return false;
   if (fields[0] == "value" && fields.size() <= 4) {
     record.scalars[fields[1]] = {fields[2], fields.size() == 4 ? std::optional(fields[3]) : std::nullopt};
+    return true;
+  }
+  if (fields[0] == "moved" && fields.size() == 4) {
+    record.lists[fields[1]].moved.emplace_back(fields[2], fields[3]);
     return true;
   }
   if (fields[0] != "list" || fields.size() % 2 == 0) return false;
@@ -54,6 +58,8 @@ std::string UndoRecord::encode() const {
     Strings fields{"list", name, list.was_set ? "set" : "unset"};
     for (const Entry& entry : list.entries) append(fields, {entry.text, std::to_string(entry.already_there)});
     items.push_back(encode_item(fields));
+    for (const auto& [entry, earlier] : list.moved)
+      items.push_back(encode_item({"moved", name, entry, earlier}));
   }
   return join(items, ",") + ",end";
 }

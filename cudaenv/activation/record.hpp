@@ -23,6 +23,8 @@ struct UndoRecord {
   struct List {
     bool was_set = false;
     std::vector<Entry> entries;
+    /// The user's own entries that were moved to the front, each with the entry that it followed.
+    std::vector<std::pair<std::string, std::string>> moved;
   };
 
   std::string identity;  ///< A digest of the switch, which tells when there is nothing to redo.

@@ -42,6 +42,27 @@ void remove_entries(Environment& environment, const std::string& name, char sepa
       name, entries.empty() && !list.was_set ? std::nullopt : std::optional(join(entries, {&separator, 1})));
 }
 
+/// Lmod merges repeated entries and then never unloads them, so beside a module we move its entry.
+void take_out(Environment& environment, const std::string& name, const std::string& entry,
+              UndoRecord::List& list) {
+  Strings entries = split(environment.get(name), ':');
+  const auto found = std::ranges::find(entries, entry);
+  if (found != entries.begin()) list.moved.emplace_back(entry, *std::prev(found));
+  entries.erase(found);
+  environment.set(name, join(entries, ":"));
+}
+
+void move_back(Environment& environment, const std::string& name, const UndoRecord::List& list) {
+  for (auto move = list.moved.rbegin(); move != list.moved.rend(); ++move) {
+    Strings entries = split(environment.get(name), ':');
+    if (move->first == move->second || !includes(entries, move->first) || !includes(entries, move->second))
+      continue;
+    entries.erase(std::ranges::find(entries, move->first));
+    entries.insert(std::next(std::ranges::find(entries, move->second)), move->first);
+    environment.set(name, join(entries, ":"));
+  }
+}
+
 void prepend(Environment& environment, const std::string& name, char separator,
              const UndoRecord::List& list) {
   Strings entries;
@@ -81,6 +102,7 @@ Environment undo_switch(Environment environment) {
     for (const std::string& name : with_saved_copies(environment, variable)) {
       remove_entries(environment, name, list_separator(variable), list);
     }
+    move_back(environment, variable, list);
   }
   return environment;
 }
@@ -98,7 +120,11 @@ Environment apply_switch(Environment environment, const Exports& exports, bool n
     UndoRecord::List& list = record.lists[name];
     list.was_set = environment.has(name);
     for (std::string entry : entries) {
-      while (never_repeat && separator == ':' && includes(present, entry)) entry += '/';
+      if (separator == ':' && includes(present, entry) && !environment.get("LOADEDMODULES").empty()) {
+        take_out(environment, name, entry, list);
+      } else {
+        while (never_repeat && separator == ':' && includes(present, entry)) entry += '/';
+      }
       list.entries.push_back({entry, std::ranges::count(present, entry)});
     }
     prepend(environment, name, separator, list);

@@ -1,7 +1,5 @@
 #include "cli/hook_reply.hpp"
 
-#include <ctime>
-
 #include "activation/switching.hpp"
 #include "base/writing.hpp"
 #include "selection/pin.hpp"
@@ -47,14 +45,14 @@ void HookReply::send(const Environment& target) {
     if (call_.shell == Shell::tcsh && contains(path + stamp, "\n")) continue;
     (stamp.empty() ? absent : present).push_back(path);
     if (!stamp.empty()) stamps.push_back(stamp);
-    changed_this_second = changed_this_second || modified_at(path) / 1'000'000'000 == std::time(nullptr);
+    changed_this_second = changed_this_second || modified_at(path) / 1'000'000'000 == started_;
   }
   code_ += assign_list(call_.shell, "_cudaenv_watched", present) +
            assign_list(call_.shell, "_cudaenv_stamps", stamps) +
            assign_list(call_.shell, "_cudaenv_absent", absent);
   remember("_cudaenv_pyenv", follows_pyenv_ ? "1" : "");
-  if (call_.shell == Shell::tcsh)
-    remember("_cudaenv_unsure", changed_this_second ? "1" : "");  // It sees whole seconds.
+  // tcsh and bash 4 see whole seconds, and would miss another change within this one.
+  remember("_cudaenv_unsure", changed_this_second ? "1" : "");
   if (!write_descriptor(call_.code_descriptor, render(call_.shell, change) + code_))
     throw system_error("answer", "the shell's hook");
 }

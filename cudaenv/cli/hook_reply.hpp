@@ -2,6 +2,8 @@
 
 // The code that a shell's hook evaluates. See shell/hook.bash for the other side.
 
+#include <ctime>
+
 #include "activation/stamps.hpp"
 #include "cli/switch_plan.hpp"
 
@@ -21,6 +23,7 @@ class HookReply {
  private:
   const Context& context_;
   HookCall call_;
+  std::time_t started_ = std::time(nullptr);
   Watches watches_;
   bool follows_pyenv_ = false;
   std::string code_;

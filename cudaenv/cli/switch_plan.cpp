@@ -1,6 +1,7 @@
 #include "cli/switch_plan.hpp"
 
 #include "activation/switching.hpp"
+#include "selection/quick_selection.hpp"
 
 namespace cudaenv {
 
@@ -13,8 +14,10 @@ SwitchPlan SwitchPlan::select(Context& context, const Arguments& arguments, Scan
   const std::string& libs = plan.base.get(libs_variable);
   plan.libs = libs.empty() ? Settings::load(context.places).libs : libs_named(libs, libs_variable);
   plan.python = context.python(arguments);
-  plan.selection =
-      Selector(plan.base, context.places, context.registry, plan.python).select(plan.choice, scanning);
+  plan.selection = select_from_shortlist(plan.choice, plan.base, context.places);
+  if (!plan.selection)
+    plan.selection =
+        Selector(plan.base, context.places, context.registry, plan.python).select(plan.choice, scanning);
   if (plan.choice.origin == Origin::argument) {
     // The hook follows the first python3 on PATH, so `auto` for another one must be settled now.
     const bool settled = arguments.has("python");

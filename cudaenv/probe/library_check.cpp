@@ -88,7 +88,17 @@ void LibraryCheck::resolve_parts() {
       if (name.ends_with(suffix)) add_once(names, name);
     }
   }
-  for (const std::string& name : names) parts_.push_back({name, search_.find(name, {front})});
+  // cuDNN 9 opens a part by its exact version where it can, while the parts need one another by soname.
+  const Version exact = library_.component == "cudnn"
+                            ? cudnn_part_version(real_path(front_).parent_path() / "libcudnn_graph.so.9")
+                            : Version();
+  for (const std::string& name : names) {
+    parts_.push_back({name, search_.find(name, {front})});
+    if (!name.starts_with("libcudnn_") || suffix_of(name) != exact.head(1)) continue;
+    const std::string exact_name = cat(stem_of(name), ".so.", exact);
+    if (fs::path path = search_.find(exact_name, {front}); !path.empty())
+      parts_.push_back({exact_name, path});
+  }
 }
 
 std::optional<Job> LibraryCheck::job() const {

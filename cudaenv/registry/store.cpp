@@ -3,6 +3,7 @@
 #include "base/document.hpp"
 #include "base/writing.hpp"
 #include "registry/entry_format.hpp"
+#include "registry/shortlist.hpp"
 
 namespace cudaenv {
 
@@ -29,7 +30,8 @@ void Store::update(const std::function<void(std::vector<Install>&)>& edit) const
   if (edited == before) return;
   Value entries = Value::list();
   for (const Install& install : edited) entries.push(entry_of(install));
-  save_document(registry_file(), Value::table({{"install", entries}}));
+  write_atomically(registry_file(),
+                   sealed(to_toml(Value::table({{"format", document_format}, {"install", entries}}))));
 }
 
 std::optional<std::string> Store::default_request() const {
