@@ -51,3 +51,34 @@ build_jobs() {
   ((processors <= 16)) || processors=16
   echo $((processors < gigabytes ? processors : gigabytes))
 }
+
+# Shows a build's progress on a terminal, and only its messages elsewhere.
+quiet_progress() {
+  if [[ -t 1 ]]; then
+    awk '/^\[[0-9\/]+\] / { printf "\r%s", $1; fflush(); next } { print } END { printf "\r" }'
+  else
+    grep -v '^\[[0-9/]*\] ' || :
+  fi
+}
+
+conda_platform() { if [[ $(uname -m) == x86_64 ]]; then echo linux-64; else echo "linux-$(uname -m)"; fi; }
+
+# CLIENT FOLDER [PACKAGE...]: a compiler and all the libraries, for glibc 2.17 and later.
+create_build_environment() {
+  local platform boost=(libboost-devel) create=("$1" create -qy --override-channels -c conda-forge -p)
+  platform=$(conda_platform)
+  # conda-forge's last Boost with static libraries. It stands apart, since its dependencies are old.
+  [[ $platform != linux-64 ]] || boost=(--no-deps boost-cpp=1.73.0=h6c875cf_0)
+  "${create[@]}" "$2" "gxx_impl_$platform=12" "sysroot_$platform=2.17" cmake ninja tomlplusplus cli11 nlohmann_json \
+    libcurl libarchive openssl "${@:3}" >&2 &&
+    "${create[@]}" "$2/boost" "${boost[@]}" >&2 &&
+    touch "$2/.complete"
+}
+
+# FOLDER: CMake's options for building with that environment, one a line.
+build_environment_options() {
+  local tools
+  tools=$1/bin/$(uname -m)-conda-linux-gnu
+  printf '%s\n' "-DCMAKE_C_COMPILER=$tools-gcc" "-DCMAKE_CXX_COMPILER=$tools-g++" "-DCMAKE_MAKE_PROGRAM=$1/bin/ninja" \
+    "-DCMAKE_PREFIX_PATH=$1;$1/boost" -DCMAKE_FIND_USE_CMAKE_SYSTEM_PATH=OFF -DCMAKE_FIND_USE_SYSTEM_ENVIRONMENT_PATH=OFF
+}

@@ -27,13 +27,16 @@ MATERIALS = {
     ),
     "conda-12.8": (
         "conda",
-        "cuda-version=12.8 cuda-nvcc-impl cuda-cudart-dev cuda-cccl libcublas-dev libcusparse-dev libcusolver-dev",
+        "cuda-version=12.8 cuda-nvcc-impl cuda-cudart-dev cuda-cccl "
+        "libcublas-dev libcusparse-dev libcusolver-dev",
     ),
     "conda-12.9": ("conda", "cuda-version=12.9 cuda-nvcc-impl cuda-cudart-dev cuda-cccl cuda-driver-dev"),
     "conda-python": ("conda", "conda python=3.11 cuda-version=12.4 cuda-cudart"),
     "gcc-11": ("conda", "gxx_impl_linux-64=11 sysroot_linux-64=2.17"),
     "gcc-14": ("conda", "gxx_impl_linux-64=14 sysroot_linux-64=2.28"),
     "bash-4": ("conda", "bash=4.4"),
+    "peers": ("conda", "fnm"),
+    "libstdc++-7": ("conda", "libstdcxx-ng=7"),
     "modules": ("conda", "environment-modules"),
     "wheels-cu13": (
         "venv",
@@ -41,17 +44,30 @@ MATERIALS = {
         "nvidia-nvjitlink==13.0.* nvidia-cudnn-cu13==9.13.* nvidia-nccl-cu13==2.27.*",
     ),
     "torch-cu12": ("venv", "torch==2.8.0 numpy ninja wheel"),
+    "torch-2.5": ("venv", "torch==2.5.1 numpy"),  # Later ones preload their way round an old nvJitLink.
     "torch-cu13": ("venv", f"torch==2.11.0 numpy ninja wheel {NVCC_13}"),
     "cudnn8-cu12": ("target", "nvidia-cudnn-cu12==8.9.7.29"),
     "runtime-cu11": ("target", "nvidia-cuda-runtime-cu11==11.8.89"),
 }
 LARGE_MATERIALS = {
+    "debian": ("debs", "nvidia-cuda-toolkit nvidia-cuda-dev libcudart11.0"),
     "paddle": (
         "venv",
         "paddlepaddle-gpu==2.6.2 nvidia-cudnn-cu11==8.9.* nvidia-cuda-runtime-cu11 setuptools",
     ),
     "frameworks": ("venv", "tensorflow==2.20.0 jax[cuda12-local] cupy-cuda12x onnxruntime-gpu"),
 }
+
+# Unpacks packages from Debian's non-free, by a private copy of this machine's apt sources.
+UNPACK_NON_FREE = r"""
+mkdir -p "$1/apt/lists/partial" && cd "$1/apt" && shift
+apt-get indextargets --format 'deb $(REPO_URI) $(RELEASE) non-free' 'Label: Debian' | sort -u >sources.list
+apt="apt-get -qq -o Dir::Etc::SourceList=$PWD/sources.list -o Dir::Etc::SourceParts=/dev/null"
+apt="$apt -o Dir::State::Lists=$PWD/lists -o Dir::Cache=$PWD -o APT::Sandbox::User=$(id -un)"
+$apt update && $apt download "$@"
+for package in *.deb; do dpkg-deb -x "$package" ..; done
+cd .. && rm -r apt
+"""
 
 
 def conda_client():
@@ -78,6 +94,8 @@ def commands_for(name):
     pip = ["-m", "pip", "install", "-q", "--no-cache-dir", "--no-compile", *packages.split()]
     if how == "venv":
         return [[sys.executable, "-m", "venv", folder], [folder / "bin/python", *pip]]
+    if how == "debs":
+        return [["sh", "-ec", UNPACK_NON_FREE, "sh", folder, *packages.split()]]
     if how == "target":
         return [[sys.executable, *pip, "--no-deps", "--target", folder]]
     client = conda_client() or sys.exit(

@@ -1,0 +1,51 @@
+#include <csignal>
+
+#include "base/encoding.hpp"
+#include "base/process.hpp"
+#include "base/value.hpp"
+#include "testing.hpp"
+
+namespace cudaenv {
+namespace {
+
+Job shell_job(const std::string& script) {
+  return {.command = {"sh", "-c", script}, .environment = {{"PATH", "/usr/bin:/bin"}}};
+}
+
+TEST_CASE("an exit, a signal and a failure to start are told apart") {
+  static_cast<void>(std::signal(SIGCHLD, SIG_IGN));
+  const std::vector<Outcome> all = run_all(
+      {shell_job("echo out; echo err >&2; exit 6"), shell_job("kill -ABRT $$"), {.command = {"/no/such"}}});
+  CHECK(all[0].failure() == "exited with 6: err");
+  CHECK(all[0].out == "out\n");
+  CHECK(all[1].end == Outcome::End::signalled);
+  CHECK(all[1].code == SIGABRT);
+  CHECK(all[2].end == Outcome::End::not_started);
+}
+
+TEST_CASE("a job that passes its limit is killed, and one that leaves a child behind still ends") {
+  Job endless = shell_job("yes");
+  endless.time_limit = std::chrono::milliseconds(100);
+  CHECK(run(endless).end == Outcome::End::timed_out);
+  Job parent = shell_job("sleep 30 & echo $!");
+  const Outcome outcome = run(parent);
+  CHECK(outcome.succeeded());
+  CHECK(::kill(std::stoi(outcome.out), SIGKILL) == 0);
+}
+
+TEST_CASE("nothing reaches a terminal as a control sequence") {
+  CHECK(printable("a\x1b[2J\n\xc2\x9b\xff 工具") == "a\\x1B[2J\\x0A\\xC2\\x9B\\xFF 工具");
+}
+
+TEST_CASE("any text survives escaping, TOML and JSON") {
+  const std::string text = "a'b\"c\\d\n\t%41,:$(x)\x7f 工具";
+  CHECK(unescape_bytes(escape_bytes(text)) == text);
+  const Value document = Value::table({{"key", Value::list_of({text})}});
+  CHECK(parse_toml(to_toml(document))["key"].texts() == Strings{text});
+  CHECK(parse_json(to_json(document))["key"].texts() == Strings{text});
+  CHECK(contains(error_of([] { parse_json(std::string(100'000, '[') + std::string(100'000, ']')); }),
+                 "nested"));
+}
+
+}  // namespace
+}  // namespace cudaenv
