@@ -79,6 +79,8 @@ create_build_environment() {
 build_environment_options() {
   local tools
   tools=$1/bin/$(uname -m)-conda-linux-gnu
-  printf '%s\n' "-DCMAKE_C_COMPILER=$tools-gcc" "-DCMAKE_CXX_COMPILER=$tools-g++" "-DCMAKE_MAKE_PROGRAM=$1/bin/ninja" \
+  # glibc 2.17's loader leaves `stderr` empty in a position-independent program from this compiler.
+  printf '%s\n' -DCMAKE_EXE_LINKER_FLAGS=-no-pie \
+    "-DCMAKE_C_COMPILER=$tools-gcc" "-DCMAKE_CXX_COMPILER=$tools-g++" "-DCMAKE_MAKE_PROGRAM=$1/bin/ninja" \
     "-DCMAKE_PREFIX_PATH=$1;$1/boost" -DCMAKE_FIND_USE_CMAKE_SYSTEM_PATH=OFF -DCMAKE_FIND_USE_SYSTEM_ENVIRONMENT_PATH=OFF
 }

@@ -43,7 +43,7 @@ void Console::print_table(const std::vector<Row>& rows, std::string_view indent)
 void Console::print_json(const Value& object) const {
   Value versioned = Value::table({{"schema", 1}});
   for (const auto& [key, value] : object.entries()) versioned.set(key, value);
-  write(to_json(versioned, ::isatty(STDOUT_FILENO) != 0) + '\n');
+  write(to_json(versioned, false) + '\n');
 }
 
 void Console::write(std::string_view bytes) const {

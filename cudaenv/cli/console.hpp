@@ -24,7 +24,7 @@ class Console {
   void print(std::string_view line, Colour colour = Colour::none) const;
   /// Aligned columns. A row's last cell does not widen its column.
   void print_table(const std::vector<Row>& rows, std::string_view indent = "") const;
-  /// Adds `"schema": 1`. One line unless a person is looking, so that parallel tasks' reports stay whole.
+  /// Adds `"schema": 1`. Always one line, even on the terminal that mpirun gives, so reports stay whole.
   void print_json(const Value& object) const;
   /// Exactly these bytes, for programs to read.
   void write(std::string_view bytes) const;
