@@ -1,0 +1,19 @@
+#pragma once
+
+// Findings and the stack, as text, JSON and Markdown.
+
+#include "base/value.hpp"
+#include "cli/console.hpp"
+#include "doctor/facts.hpp"
+#include "doctor/finding.hpp"
+
+namespace cudaenv {
+
+/// From the bottom up: a layer, what is there, and where.
+std::vector<Row> stack_of(const Facts& facts);
+void print_finding(const Console& console, const Finding& finding);
+Value json_of(const Findings& findings);
+/// For a bug report, with the home folder and the user's name hidden.
+std::string markdown_of(const Facts& facts, const Findings& findings);
+
+}  // namespace cudaenv

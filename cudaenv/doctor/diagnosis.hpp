@@ -1,0 +1,15 @@
+#pragma once
+
+#include "doctor/facts.hpp"
+#include "doctor/finding.hpp"
+#include "doctor/log_reader.hpp"
+
+namespace cudaenv {
+
+/// What is wrong with the machine, ranked.
+Findings diagnose(const Facts& facts);
+
+/// The causes of the messages in a log: those that the machine bears out, then the rest, likeliest first.
+Findings explain(const std::vector<Sighting>& sightings, const Facts& facts);
+
+}  // namespace cudaenv

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/text.hpp"
+
+namespace cudaenv {
+
+enum class Severity { error, warning, note };
+std::string_view name_of(Severity severity);
+
+struct Finding {
+  std::string code;  ///< From findings.toml.
+  Severity severity = Severity::error;
+  std::string message;
+  Strings evidence;
+  std::string fix;          ///< A command to paste. When a rule has none, the code's usual one stands in.
+  Strings leads_to;         ///< The codes of findings that this one would account for.
+  bool incidental = false;  ///< Worth mending, but behind no error message.
+  std::string caused_by;    ///< The code of the finding that it is folded under.
+};
+using Findings = std::vector<Finding>;
+
+/// One row of findings.toml.
+struct FindingKind {
+  std::string code;
+  std::string cause;
+  std::string fix;
+};
+/// From the bottom of the stack up.
+const std::vector<FindingKind>& finding_kinds();
+const FindingKind& kind_of(const std::string& code);
+
+/// Root causes first, the gravest and then the lowest in the stack, each followed by its consequences.
+Findings ranked(Findings findings);
+bool has_error(const Findings& findings);
+
+}  // namespace cudaenv

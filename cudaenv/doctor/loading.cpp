@@ -1,0 +1,232 @@
+#include "doctor/loading.hpp"
+
+#include "compat/limits.hpp"
+#include "python/wheel_libraries.hpp"
+#include "toolkit/catalogue.hpp"
+#include "toolkit/file_versions.hpp"
+
+namespace cudaenv {
+namespace {
+
+Strings cudnn_parts(int major_version) {
+  if (major_version == 8) return words("ops_infer ops_train cnn_infer cnn_train adv_infer adv_train");
+  if (major_version != 9) return {};
+  return words("graph ops cnn adv heuristic engines_precompiled engines_runtime_compiled");
+}
+
+bool mentions(const fs::path& library, std::string_view text) {
+  const MappedFile file(library);
+  return contains(Elf(file.bytes()).section(".rodata"), text);
+}
+
+void open_wheels(LoadPlan& plan, const Contents& wheels, std::string_view stems) {
+  for (const std::string& stem : words(stems)) {
+    const std::string soname = wheels.soname(stem);
+    if (!soname.empty()) plan.open(wheels.find("lib/" + soname).string());
+  }
+}
+
+void open_matching(LoadPlan& plan, const fs::path& folder, std::string_view pattern) {
+  for (const fs::path& file : expand(folder, pattern)) plan.open(file.string());
+}
+
+/// Newer releases open some or all of the wheels by path first, which shields them from LD_LIBRARY_PATH.
+void open_torch(LoadPlan& plan, const Framework& torch, const Contents& wheels) {
+  open_matching(plan, torch.folder, "lib/libtorch_global_deps.so");
+  const std::string source = read_or_empty(torch.folder / "__init__.py");
+  if (contains(source, " _preload_cuda_deps()")) {
+    const bool lt_first = contains(source, "libcublasLt.so");
+    open_wheels(
+        plan, wheels,
+        cat(lt_first ? "libcublasLt " : "", "libcublas libcudnn libnvrtc libnvrtc-builtins libcudart ",
+            "libcupti libcufft libcurand libnvJitLink libcusparse libcusparseLt libcusolver libnccl ",
+            "libnvshmem_host libcufile libnvToolsExt"));
+  } else if (contains(source, "_preload_cuda_deps(\"nvjitlink\"")) {
+    open_wheels(plan, wheels, "libnvrtc libnvJitLink");
+  }
+  open_matching(plan, torch.folder, "_C.*so");
+}
+
+/// Empty where the framework's files do not tell which major it needs.
+std::string soname_for(const std::string& component, const Framework& framework) {
+  const std::string_view stem = library_info(component)->stem;
+  if (component == "cudnn") return framework.cudnn.empty() ? "" : cat(stem, ".so.", framework.cudnn[0]);
+  const Version release = framework.cuda.size() > 1 ? framework.cuda : Version{framework.cuda[0], 99};
+  return cat(stem, ".so.", soname_suffix(component, release));
+}
+
+void open_components(LoadPlan& plan, const Framework& framework, std::string_view components,
+                     const Contents& tried_first, const fs::path& caller) {
+  for (const std::string& component : words(components)) {
+    const std::string soname = soname_for(component, framework);
+    if (soname.empty()) continue;
+    const fs::path wheel = tried_first.find("lib/" + soname);
+    plan.open(wheel.empty() ? soname : wheel.string(), caller);
+  }
+}
+
+void open_paddle(LoadPlan& plan, const Framework& paddle, const Contents& wheels) {
+  const fs::path core =
+      first_existing(paddle.folder, {"base/libpaddle.so", "fluid/libpaddle.so", "fluid/core_avx.so"});
+  if (!core.empty()) plan.open(core.string());
+  if (paddle.cuda.empty()) return;
+  const std::string source = read_or_empty(paddle.folder / "version/__init__.py");
+  if (contains(before(after(source, "\nwith_pip_cuda_libraries"), "\n"), "ON"))
+    return open_components(plan, paddle, "cublas cudnn", wheels, core);
+  plan.open("libcublas.so", core);
+  const fs::path fallback = "/usr/local/cuda/lib64/libcudnn.so";
+  const bool falls_back = plan.locate("libcudnn.so", core).empty() && is_file(fallback);
+  plan.open(falls_back ? fallback.string() : "libcudnn.so", core);
+}
+
+void collect_modules(const fs::path& folder, int levels, Paths& modules) {
+  const Strings names = list_names(folder);
+  for (const std::string& name : names) {
+    const bool is_native = is_shared_library(name) && read_or_empty(folder / name, 4) == ELFMAG;
+    if (is_native) modules.push_back(folder / name);
+  }
+  for (const std::string& name : names) {
+    const bool hopeless = contains(name, ".") || is_one_of(name, {"include", "__pycache__", "stubs"});
+    if (levels > 0 && !hopeless && !is_link(folder / name))
+      collect_modules(folder / name, levels - 1, modules);
+  }
+}
+
+bool calls_python(const fs::path& path) {
+  const MappedFile file(path);
+  const Elf elf(file.bytes());
+  return elf.linkage().interpreter.empty() && std::ranges::any_of(elf.symbols(), [](const ElfSymbol& symbol) {
+           return !symbol.defined && starts_with_any(symbol.name, {"Py", "_Py"});
+         });
+}
+
+void open_modules(LoadPlan& plan, const Paths& modules, const Python& python) {
+  const auto needs_torch = [](const fs::path& file) { return links_to_torch(Requester::read(file).linkage); };
+  for (const Framework& framework : frameworks_of(python)) {
+    if (framework.name == "torch" && std::ranges::any_of(modules, needs_torch))
+      open_framework(plan, framework, python);
+  }
+  for (const fs::path& file : modules) plan.open(file.string());
+  open_cudnn_parts(plan);
+}
+
+}  // namespace
+
+bool is_cuda_library(std::string_view name) {
+  return is_nvidia_library(name) || starts_with_any(name, {"libcuda.so", "libnvidia-"});
+}
+
+std::string component_of_library(std::string_view name) {
+  if (name.starts_with("libcusparseLt")) return {};  // A product of its own.
+  for (const LibraryInfo& library : known_libraries()) {
+    if (name.starts_with(library.stem)) return std::string(library.component);
+  }
+  return {};
+}
+
+bool links_to_torch(const Linkage& linkage) {
+  return std::ranges::any_of(linkage.needed, [](const std::string& name) {
+    return starts_with_any(name, {"libc10", "libtorch"});
+  });
+}
+
+void open_cudnn_parts(LoadPlan& plan) {
+  for (const int major_version : {8, 9}) {
+    const std::string suffix = cat(".so.", major_version);
+    const Load* loaded = plan.find("libcudnn" + suffix);
+    if (loaded == nullptr) continue;
+    const fs::path front = loaded->path;
+    // cuDNN 9 tries the name with its full version first.
+    const Version full =
+        major_version == 9 ? cudnn_part_version(real_path(front).parent_path() / ("libcudnn_graph" + suffix))
+                           : Version();
+    for (const std::string& part : cudnn_parts(major_version)) {
+      const std::string exact = cat("libcudnn_", part, ".so.", full.head(3));
+      plan.open(full.empty() || plan.locate(exact, front).empty() ? cat("libcudnn_", part, suffix) : exact,
+                front);
+    }
+    // Later releases look for this part even when their own package leaves it out.
+    const std::string extra = "libcudnn_engines_tensor_ir" + suffix;
+    const auto asks = [](const fs::path& file) { return mentions(file, "engines_tensor_ir"); };
+    if (!plan.locate(extra, front).empty() && (asks(front) || asks(plan.locate("libcudnn_graph" + suffix))))
+      plan.open(extra, front);
+  }
+}
+
+void open_framework(LoadPlan& plan, const Framework& framework, const Python& python) {
+  const Contents wheels = wheel_libraries(python, framework.cuda[0]).contents;
+  constexpr std::string_view math = "cudart cublas cufft cusparse cusolver cudnn";
+  if (framework.name == "torch") {
+    open_torch(plan, framework, wheels);
+  } else if (framework.name == "paddle") {
+    open_paddle(plan, framework, wheels);
+  } else if (framework.cuda.empty()) {
+    return;
+  } else if (framework.name == "tensorflow") {
+    const fs::path core =
+        first_existing(framework.folder, {"libtensorflow_framework.so.2", "libtensorflow_framework.so.1"});
+    if (!core.empty()) plan.open(core.string());
+    open_components(plan, framework, math, core.empty() ? wheels : Contents(), core);
+  } else if (framework.name == "onnxruntime") {
+    open_components(plan, framework, "cudart cublas", wheels, {});
+    open_wheels(plan, wheels, "libnvrtc libcurand libcufft libcudnn");
+    open_matching(plan, framework.folder, "capi/libonnxruntime_providers_shared.so");
+    open_matching(plan, framework.folder, "capi/libonnxruntime_providers_cuda.so");
+  } else {
+    open_components(plan, framework, framework.name == "jax" ? math : "nvrtc", wheels, {});
+  }
+  open_cudnn_parts(plan);
+}
+
+std::unique_ptr<LoadPlan> plan_of_file(const fs::path& file, const Environment& environment,
+                                       const std::optional<Python>& python) {
+  const bool in_python = python && calls_python(file);
+  auto plan = std::make_unique<LoadPlan>(environment, in_python ? python->interpreter : file);
+  if (in_python) open_modules(*plan, {file}, *python);
+  open_cudnn_parts(*plan);
+  return plan;
+}
+
+fs::path find_package(const std::string& name, const Python& python) {
+  const std::string relative = replace_all(replace_all(name, "-", "_"), ".", "/");
+  if (name.empty() || name.starts_with('.') || name.find_first_of("/*?[") != std::string::npos) return {};
+  for (const fs::path& site : python.site_folders) {
+    if (is_folder(site / relative)) return site / relative;
+    for (const fs::path& file : expand(site, relative + ".*so")) return file;
+  }
+  return {};
+}
+
+std::unique_ptr<LoadPlan> plan_of_package(const fs::path& package, const Environment& environment,
+                                          const Python& python) {
+  auto plan = std::make_unique<LoadPlan>(environment, python.interpreter);
+  for (const Framework& framework : frameworks_of(python)) {
+    if (same_file(framework.folder, package)) open_framework(*plan, framework, python);
+  }
+  Paths modules;
+  if (is_file(package)) modules.push_back(package);
+  collect_modules(package, 8, modules);
+  // Modules come first: the libraries beside them may rely on an RPATH that they inherit.
+  std::ranges::stable_partition(modules,
+                                [](const fs::path& file) { return !name_of(file).starts_with("lib"); });
+  open_modules(*plan, modules, python);
+  return plan;
+}
+
+std::vector<Unresolved> unresolved_in(const LoadPlan& plan) {
+  const auto is_lost = [&](const std::string& name) {
+    const Load* load = plan.find(name);
+    return load == nullptr || !load->damage.empty();
+  };
+  Paths incomplete;
+  for (const Load& load : plan.loads()) {
+    if (std::ranges::any_of(load.linkage.needed, is_lost)) incomplete.push_back(load.path);
+  }
+  std::vector<Unresolved> missing = plan.unresolved();
+  std::erase_if(missing, [&](const Unresolved& one) {
+    return one.library.empty() ? includes(incomplete, one.needed_by) : is_lost(one.library);
+  });
+  return missing;
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,125 @@
+#include "doctor/log_lines.hpp"
+
+#include "base/text.hpp"
+
+namespace cudaenv {
+namespace {
+
+constexpr std::size_t longest_line = 16384;
+constexpr std::size_t longest_prefix = 64;
+
+bool has_digit(std::string_view text) { return std::ranges::any_of(text, is_digit); }
+
+/// The length of `[rank0]:`, `[1,0]<stderr>:` or `(Worker pid=12)` at the start of a line, or 0.
+std::size_t bracket_length(std::string_view line) {
+  const std::string_view head = line.substr(0, longest_prefix);
+  const char opening = head.front();
+  if (opening == '<') return starts_with_any(head, {"<stderr>:", "<stdout>:"}) ? 9 : 0;
+  if (opening != '[' && opening != '(') return 0;
+  const std::size_t end = head.find(opening == '[' ? ']' : ')');
+  if (end == std::string_view::npos) return 0;
+  const std::string_view inside = head.substr(0, end);
+  if (opening == '[' ? !has_digit(inside) : !contains(inside, "pid=")) return 0;
+  return head.substr(end + 1).starts_with(':') ? end + 2 : end + 1;
+}
+
+/// A first word such as `2026-01-02T03:04:05Z`, `#12` or `3:`; or nothing.
+std::string_view numeric_word(std::string_view line) {
+  if (!is_digit(line.front()) && line.front() != '#') return {};
+  const std::string_view word = before(line.substr(0, longest_prefix), " ");
+  const bool is_numeric = word.find_first_not_of("0123456789-:.,/+#TZ") == std::string_view::npos;
+  return is_numeric && has_digit(word) && word.size() < line.size() ? word : std::string_view();
+}
+
+/// Some CI systems drop the ESC of a colour code and keep the rest.
+void drop_orphaned_colours(std::string& line) {
+  std::size_t kept = line.find('[');
+  if (kept == std::string::npos) return;
+  for (std::size_t at = kept; at < line.size(); ++at) {
+    std::size_t end = at + 1;
+    while (line[at] == '[' && (is_digit(line[end]) || line[end] == ';')) ++end;
+    if (end > at + 1 && line[end] == 'm') {
+      at = end;
+    } else {
+      line[kept++] = line[at];
+    }
+  }
+  line.resize(kept);
+}
+
+}  // namespace
+
+void LogLines::clean(std::string_view bytes, std::string& text) {
+  while (!bytes.empty()) {
+    const std::string_view room = bytes.substr(0, within_ == Within::text ? longest_line - line_.size() : 0);
+    const auto plain = static_cast<std::size_t>(std::ranges::find_if(room, is_control) - room.begin());
+    line_.append(bytes.substr(0, plain));
+    bytes.remove_prefix(plain);
+    if (line_.size() >= longest_line) {
+      flush(text, '\0');
+    } else if (!bytes.empty()) {
+      take(bytes.front(), text);
+      bytes.remove_prefix(1);
+    }
+  }
+}
+
+void LogLines::take(char byte, std::string& text) {
+  if (byte == '\n' || byte == '\r') {
+    within_ = Within::text;
+    flush(text, byte);
+  } else if (byte == '\x1b') {
+    within_ = Within::escape;
+  } else if (within_ != Within::text && byte != '\0') {
+    skip_escape(byte);
+  } else if (byte == '\t') {
+    line_ += ' ';
+  }
+}
+
+void LogLines::skip_escape(char byte) {
+  if (within_ == Within::escape) {
+    if (byte == '[') {
+      within_ = Within::sequence;
+    } else if (contains("]P_^X", {&byte, 1})) {
+      within_ = Within::string;
+    } else if (byte < ' ' || byte > '/') {
+      within_ = Within::text;
+    }
+  } else if (within_ == Within::sequence ? byte >= '@' : byte == '\a') {
+    within_ = Within::text;
+  }
+}
+
+std::string_view LogLines::without_prefixes(std::string_view line) {
+  bool numbered = false;
+  while (!line.empty()) {
+    // Bytes above ASCII cover byte order marks and the boxes that pip and rich draw.
+    const bool is_margin = line.front() == ' ' || line.front() == '|' || (line.front() & 0x80) != 0;
+    std::size_t length = is_margin ? 1 : bracket_length(line);
+    if (length == 0) {
+      length = numeric_word(line).size();
+      numbered = numbered || length > 0;
+      // On its own, `12:` is more likely the end of a wrapped soname than a rank.
+      if (length < 8 && !last_was_numbered_) break;
+    }
+    if (length == 0) break;
+    line.remove_prefix(length);
+  }
+  last_was_numbered_ = numbered;
+  return line;
+}
+
+void LogLines::flush(std::string& text, char ending) {
+  if (!line_.empty()) {
+    drop_orphaned_colours(line_);
+    const std::string_view line = continues_line_ ? std::string_view(line_) : without_prefixes(line_);
+    text += ending == '\0' ? line : line.substr(0, line.find_last_not_of(' ') + 1);
+    line_.clear();
+  }
+  continues_line_ = ending == '\0';
+  if (ending == '\n' && text.ends_with('\r')) text.pop_back();
+  if (ending != '\0') text += ending;
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,116 @@
+#include "doctor/pattern.hpp"
+
+#include <fnmatch.h>
+
+#include <stdexcept>
+
+namespace cudaenv {
+namespace {
+
+constexpr std::size_t longest_gap = 200;
+constexpr std::size_t longest_subject = 400;
+constexpr std::size_t longest_separator = 16;
+constexpr std::size_t nowhere = std::string_view::npos;
+
+bool is_word_byte(char c) { return is_letter_or_digit(c) || c == '_' || c == '.' || c == '-' || c == '+'; }
+bool starts_word(std::string_view text, std::size_t at) {
+  return at == 0 || !is_letter_or_digit(text[at - 1]);
+}
+bool ends_word(std::string_view text, std::size_t at) {
+  return at >= text.size() || !is_letter_or_digit(text[at]);
+}
+
+/// A closing bracket is never passed, or make's `[cuda] Error 2` would read as CUDA's error 2.
+std::size_t skip_separator(std::string_view text, std::size_t at, bool keep_underscore) {
+  for (const std::size_t end = std::min(text.size(), at + longest_separator); at < end && text[at] != ']';
+       ++at) {
+    if (is_letter_or_digit(text[at]) || (keep_underscore && text[at] == '_')) return at;
+  }
+  return nowhere;
+}
+
+std::size_t end_of_letters(std::string_view text, std::size_t at, const std::string& letters) {
+  for (const char wanted : letters) {
+    at = skip_separator(text, at, false);
+    if (at == nowhere || (text[at++] | 0x20) != wanted) return nowhere;
+  }
+  return at;
+}
+
+}  // namespace
+
+Pattern::Pattern(std::string_view source, Strings subjects) : subjects_(std::move(subjects)) {
+  for (const char c : lower(source)) {
+    if (c == '*' || c == '{') pieces_.push_back({c == '*' ? Piece::Type::gap : Piece::Type::subject, ""});
+    if (!is_letter_or_digit(c)) continue;
+    if (pieces_.empty() || pieces_.back().type != Piece::Type::letters)
+      pieces_.push_back({Piece::Type::letters, ""});
+    pieces_.back().letters += c;
+  }
+  const auto gaps = std::ranges::count(pieces_, Piece::Type::gap, &Piece::type);
+  if (gaps > 2 || pieces_.empty() || (leads_with_subject() && pieces_.size() < 2) || anchor().empty())
+    throw std::logic_error(cat("the pattern `", source, "` needs leading words and at most two gaps"));
+}
+
+std::optional<Pattern::Match> Pattern::match(std::string_view text, std::size_t anchor_start) const {
+  text = text.substr(0, anchor_start + reach);
+  Match match{.start = anchor_start};
+  if (!leads_with_subject()) {
+    const bool found = starts_word(text, anchor_start) && match_from(text, anchor_start, 0, match);
+    return found ? std::optional(match) : std::nullopt;
+  }
+  // The word before the anchor starts at one of two places, since a line break may have split it.
+  int tries = 2;
+  for (std::size_t back = 1; back <= std::min(anchor_start, longest_gap) && tries > 0; ++back) {
+    match.start = anchor_start - back;
+    if (!is_word_byte(text[match.start]) || (match.start > 0 && is_word_byte(text[match.start - 1])))
+      continue;
+    if (match_from(text, match.start, 0, match)) return match;
+    tries = match.start > 0 && text[match.start - 1] == '\n' ? tries - 1 : 0;
+  }
+  return std::nullopt;
+}
+
+bool Pattern::match_from(std::string_view text, std::size_t at, std::size_t piece, Match& match) const {
+  if (piece == pieces_.size()) {
+    match.end = at;
+    return ends_word(text, at);
+  }
+  if (pieces_[piece].type == Piece::Type::subject) return match_subject(text, at, piece, match);
+  if (pieces_[piece].type == Piece::Type::letters) {
+    at = end_of_letters(text, at, pieces_[piece].letters);
+    return at != nowhere && match_from(text, at, piece + 1, match);
+  }
+  int lines = 0;
+  for (const std::size_t end = std::min(text.size(), at + longest_gap); at < end && lines < 4; ++at) {
+    lines += text[at] == '\n' ? 1 : 0;
+    if (is_letter_or_digit(text[at]) && starts_word(text, at) && match_from(text, at, piece + 1, match))
+      return true;
+  }
+  return false;
+}
+
+bool Pattern::match_subject(std::string_view text, std::size_t at, std::size_t piece, Match& match) const {
+  at = skip_separator(text, at, true);
+  std::string word;
+  for (int lines = 0; lines < 2 && at < text.size(); ++lines, ++at) {
+    while (at < text.size() && is_word_byte(text[at]) && word.size() < longest_subject) word += text[at++];
+    const std::string subject = word.substr(0, word.find_last_not_of(".-") + 1);
+    const bool is_cut = word.size() == longest_subject && piece + 1 == pieces_.size();
+    if (accepts(subject) && (match_from(text, at, piece + 1, match) || is_cut)) {
+      match.subject = subject;
+      return true;
+    }
+    if (at == text.size() || text[at] != '\n') break;
+  }
+  return false;
+}
+
+bool Pattern::accepts(const std::string& subject) const {
+  return !subject.empty() && std::ranges::any_of(subjects_, [&](const std::string& glob) {
+    const bool may_fit = glob[0] == subject[0] || !is_word_byte(glob[0]);
+    return may_fit && ::fnmatch(glob.c_str(), subject.c_str(), 0) == 0;
+  });
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/text.hpp"
+
+namespace cudaenv {
+
+/// One way in which a message is worded. Only letters and digits count, in either case, so quotes,
+/// spacing and line breaks do not matter. `*` is a gap of up to 200 bytes. `{}` is the subject: a word
+/// such as a soname, a symbol or a number.
+class Pattern {
+ public:
+  /// A match never extends further than this from its anchor.
+  static constexpr std::size_t reach = 2048;
+
+  struct Match {
+    std::size_t start = 0;
+    std::size_t end = 0;
+    std::string subject;
+  };
+
+  /// The subject must fit one of the `subjects` globs.
+  Pattern(std::string_view source, Strings subjects);
+
+  /// The first fixed words, as lower-case letters and digits.
+  const std::string& anchor() const { return pieces_[leads_with_subject() ? 1 : 0].letters; }
+  /// Tries the pattern where its anchor starts. The work does not depend on the size of `text`.
+  std::optional<Match> match(std::string_view text, std::size_t anchor_start) const;
+
+ private:
+  struct Piece {
+    enum class Type { letters, gap, subject } type;
+    std::string letters;
+  };
+
+  bool leads_with_subject() const { return pieces_[0].type == Piece::Type::subject; }
+  bool match_from(std::string_view text, std::size_t at, std::size_t piece, Match& match) const;
+  bool match_subject(std::string_view text, std::size_t at, std::size_t piece, Match& match) const;
+  bool accepts(const std::string& subject) const;
+
+  std::vector<Piece> pieces_;
+  Strings subjects_;
+};
+
+inline bool is_letter_or_digit(char c) { return is_letter(c) || is_digit(c); }
+
+}  // namespace cudaenv

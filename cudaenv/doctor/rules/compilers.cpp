@@ -1,0 +1,119 @@
+// What a build meets: the host compiler, glibc, the framework's CUDA, and old build caches.
+
+#include "doctor/fixes.hpp"
+#include "doctor/rules/rules.hpp"
+
+namespace cudaenv {
+namespace {
+
+std::string get_fitting_compiler(const Facts& facts, bool must_install) {
+  const bool has_one = !must_install && !compilers_for(*facts.toolkit, facts.environment).empty();
+  const std::string change = switch_to(facts, *facts.toolkit);
+  return has_one ? change : cat(change, " && cudaenv install gcc && ", change);
+}
+
+void check_host_compiler(const Facts& facts, Findings& findings) {
+  const Install& toolkit = *facts.toolkit;
+  const auto too_new = [&](const HostCompiler& compiler) {
+    return cat(compiler.describe(), " is too new for CUDA ", toolkit.release, ", which takes up to ",
+               compiler.limit_in(toolkit));
+  };
+  const Import* framework = facts.gpu_framework();
+  const Severity severity = framework == nullptr
+                                ? Severity::error
+                                : std::min(Severity::warning, once_compiled(facts, Severity::error));
+  bool was_named = false;
+  for (const auto& [variable, compiler] : facts.named_compilers) {
+    const bool is_nvccs = facts.host_compiler && facts.host_compiler->path == compiler.path;
+    if (!compiler.too_new_for(toolkit) || (variable == "NVCC_CCBIN" && !is_nvccs)) continue;
+    was_named = was_named || is_nvccs;
+    findings.push_back({"host-compiler-or-glibc", is_nvccs ? severity : Severity::warning,
+                        cat(variable, " names ", compiler.path, ", but ", too_new(compiler)),
+                        origin_of(facts, variable), set_variable(facts, variable, "")});
+  }
+  if (!facts.host_compiler) {
+    findings.push_back({"host-compiler-or-glibc",
+                        Severity::warning,
+                        "nvcc needs a host compiler, and there is no gcc on PATH",
+                        {"PATH=" + facts.environment.get("PATH")},
+                        get_fitting_compiler(facts, false)});
+  } else if (facts.host_compiler->too_new_for(toolkit) && !was_named) {
+    findings.push_back(
+        {"host-compiler-or-glibc",
+         severity,
+         too_new(*facts.host_compiler),
+         {facts.host_compiler->path.string(), facts.toolkit_files.find("include/crt/host_config.h").string()},
+         get_fitting_compiler(facts, false)});
+  }
+}
+
+void check_glibc(const Facts& facts, Findings& findings) {
+  // conda's compilers bring their own C library headers.
+  if (!facts.host_compiler || contains(name_of(real_path(facts.host_compiler->path)), "-conda-")) return;
+  const std::string features = read_or_empty("/usr/include/features.h");
+  Version glibc;
+  for (const std::string& line : split(features, '\n')) {
+    const Strings parts = words(line);
+    if (parts.size() == 3 && parts[1] == "__GLIBC_MINOR__") glibc = Version::leading("2." + parts[2]);
+  }
+  const fs::path header = facts.toolkit_files.find("include/crt/math_functions.h");
+  for (const GlibcBreak& clash : glibc_breaks(facts.toolkit->release, glibc)) {
+    if (header.empty() || contains(read_or_empty(header), clash.marker)) continue;
+    return findings.push_back(
+        {"host-compiler-or-glibc",
+         Severity::error,
+         cat("CUDA ", facts.toolkit->release, " declares ", clash.function, " in a way that glibc ", glibc,
+             " rejects, whichever system gcc is used. CUDA ", clash.fixed_in,
+             " mends that, and so does a gcc with its own older headers"),
+         {header.string(), "/usr/include/features.h"},
+         get_fitting_compiler(facts, true)});
+  }
+}
+
+void check_framework_release(const Facts& facts, Findings& findings) {
+  const Version& release = facts.toolkit->release;
+  for (const Import& one : facts.imports) {
+    const Framework& framework = one.framework;
+    if (framework.cuda.empty() || framework.cuda.agrees_with(release) ||
+        !is_one_of(framework.name, {"torch", "paddle"}))
+      continue;
+    const bool same_major = framework.cuda[0] == release[0];
+    Finding finding{
+        "toolkit-framework-mismatch",
+        same_major ? Severity::note : once_compiled(facts, Severity::error),
+        cat("The toolkit is ", describe(*facts.toolkit), ", and Python has ", framework.describe(), ". ",
+            same_major ? "Extensions will build, with a warning"
+                       : "That matters only when an extension is compiled, which will fail"),
+        {(facts.toolkit_home / "bin/nvcc").string(), framework.folder.string()}};
+    if (!facts.sign_of_compiling.empty())
+      finding.evidence.push_back(cat("extensions are compiled here: ", facts.sign_of_compiling));
+    finding.incidental = same_major;
+    finding.fix = switch_or_install(
+        facts,
+        [&](const Install& other) {
+          return other.has("nvcc") &&
+                 (same_major ? other.release == framework.cuda : other.release[0] == framework.cuda[0]);
+        },
+        framework.cuda);
+    findings.push_back(std::move(finding));
+  }
+}
+
+}  // namespace
+
+void check_compilers(const Facts& facts, Findings& findings) {
+  if (!facts.can_compile()) return;
+  check_host_compiler(facts, findings);
+  check_glibc(facts, findings);
+  check_framework_release(facts, findings);
+  for (const StaleBuild& stale : facts.stale_builds) {
+    findings.push_back({"stale-build-cache",
+                        Severity::warning,
+                        cat("A build cache will go on using ", stale.compiler, " as it was then, not ",
+                            describe(*facts.toolkit)),
+                        {stale.file.string()},
+                        stale.remedy});
+  }
+}
+
+}  // namespace cudaenv

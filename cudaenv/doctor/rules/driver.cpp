@@ -1,0 +1,244 @@
+// Which libcuda is loaded, whether it works, and whether it is new enough.
+
+#include "doctor/fixes.hpp"
+#include "doctor/rules/rules.hpp"
+#include "toolkit/catalogue.hpp"
+
+namespace cudaenv {
+namespace {
+
+constexpr int stub_library = 34;
+constexpr int no_device = 100;
+constexpr int system_not_ready = 802;
+constexpr int driver_mismatch = 803;
+constexpr int compat_not_supported = 804;
+constexpr int unknown_error = 999;
+constexpr int nvml_version_mismatch = 18;
+
+bool is_stub(const fs::path& library) { return name_of(real_path(library).parent_path()) == "stubs"; }
+bool is_compat(const fs::path& library) { return contains(cat(library, real_path(library)), "/compat"); }
+
+/// libcuda's real file is named after its driver, as in libcuda.so.550.54.14.
+Version driver_of(const fs::path& library) {
+  const Version version = suffix_of(name_of(real_path(library)));
+  return version[0] > 100 ? version : Version();
+}
+
+/// Stops the loader from finding this copy.
+std::string demote(const Facts& facts, const LibraryHit& hit, Strings& evidence) {
+  const fs::path folder = hit.path.parent_path();
+  append(evidence, origin_of(facts, hit));
+  if (hit.rule == Rule::ld_library_path) return drop_folders(facts, "LD_LIBRARY_PATH", {folder});
+  if (facts.driver.copies.size() > 1)
+    return put_first(facts, "LD_LIBRARY_PATH", facts.driver.copies.back().path.parent_path());
+  for (const fs::path& file : expand("/etc/ld.so.conf.d", "*.conf")) {
+    if (words(read_or_empty(file)) == Strings{folder.string()})
+      return cat(as_owner_of("/etc", {"mv", file.string(), file.string() + ".off"}), " && ",
+                 as_owner_of("/etc", {"/sbin/ldconfig"}));
+  }
+  return {};
+}
+
+std::optional<Finding> wrong_library(const Facts& facts) {
+  const DriverFacts& driver = facts.driver;
+  if (driver.copies.empty()) return std::nullopt;
+  const LibraryHit& winner = driver.copies[0];
+  const Version kernel = Version::leading(driver.kernel_version);
+  const Version own = driver_of(winner.path);
+  const bool differs = !own.empty() && !kernel.empty() && own != kernel;
+  const bool refused = driver.status == driver_mismatch || driver.status == compat_not_supported;
+  const auto suits_kernel = [&](const LibraryHit& copy) { return driver_of(copy.path) == kernel; };
+  Finding finding{.code = "wrong-libcuda", .evidence = {real_path(winner.path).string()}};
+  if (driver.status == stub_library || is_stub(winner.path)) {
+    finding.message = cat(winner.path, " is a stub for linking, not a driver, so every CUDA call fails");
+  } else if (!driver.wsl_folder.empty()) {
+    if (same_file(winner.path, driver.wsl_folder / "libcuda.so.1")) return std::nullopt;
+    finding.code = "wsl-libcuda";
+    finding.message = cat(winner.path, " is a Linux driver's, and hides the one that Windows supplies in ",
+                          driver.wsl_folder, ". Uninstall the Linux driver's packages for good");
+  } else if (is_compat(winner.path) && (refused || (differs && own < kernel))) {
+    finding.message =
+        cat(winner.path, " is a compat library, and outranks the host's own. It works only over an older ",
+            "driver, on data centre GPUs");
+  } else if (differs && !is_compat(winner.path) && std::ranges::any_of(driver.copies, suits_kernel)) {
+    finding.message =
+        cat(winner.path, " is left over from driver ", own, ", and hides the library of ", kernel);
+  } else {
+    return std::nullopt;
+  }
+  finding.fix = demote(facts, winner, finding.evidence);
+  if (finding.code == "wsl-libcuda") finding.fix = put_first(facts, "LD_LIBRARY_PATH", driver.wsl_folder);
+  return finding;
+}
+
+/// Numba, Triton and others open the name that has no version.
+void check_unversioned_name(const Facts& facts, Findings& findings) {
+  const DriverFacts& driver = facts.driver;
+  const fs::path folder = driver.unversioned.parent_path();
+  const Paths listed = facts.environment.folders("LD_LIBRARY_PATH");
+  if (is_stub(driver.unversioned) &&
+      std::ranges::any_of(listed, [&](const fs::path& one) { return same_file(one, folder); })) {
+    findings.push_back(
+        {"wrong-libcuda", driver.present() ? Severity::error : Severity::warning,
+         cat(driver.unversioned, " is a stub for linking, and programs that open libcuda.so get it as ",
+             "their driver. Stubs belong on LIBRARY_PATH"),
+         origin_of(facts, "LD_LIBRARY_PATH", folder.string()),
+         drop_folders(facts, "LD_LIBRARY_PATH", {folder})});
+  } else if (driver.unversioned.empty() && is_file(driver.wsl_folder / "libcuda.so")) {
+    findings.push_back({"wsl-libcuda",
+                        Severity::note,
+                        "Programs that open the driver as libcuda.so will not find it, since WSL's folder is "
+                        "not searched for that name",
+                        {(driver.wsl_folder / "libcuda.so").string()},
+                        put_first(facts, "LD_LIBRARY_PATH", driver.wsl_folder)});
+  }
+}
+
+Finding unusable(std::string message, Strings evidence, std::string fix,
+                 Severity severity = Severity::error) {
+  return {"driver-not-usable", severity, std::move(message), std::move(evidence), std::move(fix)};
+}
+
+constexpr const char* restart_container = "docker run --gpus all IMAGE";
+
+Finding absent_driver(const Facts& facts) {
+  const DriverFacts& driver = facts.driver;
+  const bool has_module = !driver.kernel_version.empty();
+  Strings evidence{
+      has_module ? "the kernel module is " + driver.kernel_version : "no /sys/module/nvidia",
+      driver.copies.empty() ? "the loader finds no libcuda.so.1" : cat(driver.library(), " finds no GPU")};
+  if (driver.in_container &&
+      (has_module || !driver.cards.empty() || facts.environment.has("NVIDIA_VISIBLE_DEVICES"))) {
+    return unusable(
+        "This container was started without GPUs. Builds work; a run fails with error 35, which blames the "
+        "driver's age",
+        evidence, restart_container, has_module ? Severity::warning : Severity::note);
+  }
+  if (has_module)
+    return unusable("The driver's kernel module is loaded, but its libraries are not installed", evidence,
+                    "");
+  if (driver.cards.empty()) {
+    return unusable(cat("There is no NVIDIA GPU or driver here. Builds work, but nothing will run on a GPU",
+                        driver.in_container ? "; a container needs `--gpus all`" : ""),
+                    evidence, "", Severity::note);
+  }
+  evidence.push_back(cat(driver.cards[0], " is an NVIDIA GPU"));
+  const char* reason =
+      is_folder("/sys/module/nouveau")
+          ? "nouveau holds it. Install NVIDIA's driver and reboot"
+          : "the driver is not installed, was not rebuilt for this kernel, or is refused by Secure Boot";
+  return unusable(cat("The GPU has no NVIDIA kernel module: ", reason), evidence, "sudo modprobe nvidia");
+}
+
+Finding no_visible_device(const Facts& facts, const Strings& evidence) {
+  const std::optional<std::string> visible = facts.environment.find("CUDA_VISIBLE_DEVICES");
+  if (!visible) {
+    return facts.driver.in_container ? unusable("The driver works, but this container was given no GPU",
+                                                evidence, restart_container)
+                                     : unusable(
+                                           "The driver works, but this process is given no GPU; on a "
+                                           "cluster, ask the scheduler for one",
+                                           evidence, "nvidia-smi -L");
+  }
+  const bool deliberate = is_one_of(*visible, {"", "-1"});
+  return {
+      "env-var-mistake", deliberate ? Severity::note : Severity::error,
+      deliberate ? "CUDA_VISIBLE_DEVICES hides every GPU" : "CUDA_VISIBLE_DEVICES names no GPU that exists",
+      origin_of(facts, "CUDA_VISIBLE_DEVICES"), set_variable(facts, "CUDA_VISIBLE_DEVICES", "")};
+}
+
+std::optional<Finding> unusable_driver(const Facts& facts) {
+  const DriverFacts& driver = facts.driver;
+  if (driver.copies.empty()) return absent_driver(facts);
+  const fs::path library = real_path(driver.library());
+  if (!driver.failure.empty())
+    return unusable(cat("The driver's library ", driver.failure), {library.string()},
+                    "sudo dmesg | grep NVRM");
+  const Version own = driver_of(library);
+  const bool differs = !own.empty() && !driver.kernel_version.empty() && !is_compat(library) &&
+                       own != Version::leading(driver.kernel_version);
+  Strings evidence{cat(library, " answers ", driver.status)};
+  if (differs || driver.nvml_status == nvml_version_mismatch || driver.status == driver_mismatch ||
+      driver.status == compat_not_supported) {
+    append(evidence,
+           {"the kernel module is " + driver.kernel_version, cat("NVML answers ", driver.nvml_status)});
+    return unusable(
+        "The driver's libraries and its loaded kernel module are out of step, as after an upgrade", evidence,
+        "sudo reboot");
+  }
+  if (driver.status == 0) return std::nullopt;
+  if (driver.kernel_version.empty() && driver.wsl_folder.empty() && driver.status == no_device &&
+      !facts.environment.has("CUDA_VISIBLE_DEVICES"))
+    return absent_driver(facts);
+  if (driver.status == no_device) return no_visible_device(facts, evidence);
+  if (driver.status == system_not_ready)
+    return unusable("These GPUs need the fabric manager, of the driver's own version", evidence,
+                    "sudo systemctl restart nvidia-fabricmanager");
+  if (driver.status != unknown_error)
+    return unusable(cat("The driver will not start: error ", driver.status), evidence,
+                    "sudo dmesg | grep NVRM");
+  const bool has_uvm = is_folder("/sys/module/nvidia_uvm");
+  if (!is_present("/dev/nvidia-uvm")) evidence.emplace_back("no /dev/nvidia-uvm");
+  return unusable(cat("The driver will not start, and its nvidia_uvm module is ",
+                      has_uvm ? "probably stuck, as after a suspend" : "not loaded"),
+                  evidence, cat(has_uvm ? "sudo rmmod nvidia_uvm && " : "", "sudo nvidia-modprobe -c 0 -u"));
+}
+
+Finding too_old(const Facts& facts, const std::string& subject, const Version& release,
+                const fs::path& file) {
+  const std::string oldest = oldest_driver_for({release[0], release[1]});
+  return {.code = "driver-too-old",
+          .message = cat("The ", facts.driver.describe(), " is too old for ", subject,
+                         oldest.empty() ? "" : ", which needs " + oldest,
+                         ". Upgrade the driver, or go back to a CUDA that it runs"),
+          .evidence = {facts.driver.kernel_version.empty() ? facts.driver.library().string()
+                                                           : "/sys/module/nvidia/version",
+                       file.string()},
+          .leads_to = {"framework-without-gpu", "cuda-major-missing", "unversioned-so-missing"}};
+}
+
+void check_age(const Facts& facts, Findings& findings) {
+  const DriverFacts& driver = facts.driver;
+  Version newest;
+  for (const Version& release : known_releases())
+    newest = driver.fit(release) == DriverFit::fits ? release : newest;
+  for (const Import& one : facts.imports) {
+    const Framework& framework = one.framework;
+    if (framework.cuda.empty() || driver.fit(framework.cuda) != DriverFit::too_old) continue;
+    findings.push_back(too_old(facts, framework.describe(), framework.cuda, framework.folder));
+    // These two publish builds for several CUDA releases that an installer can be asked for.
+    if (is_one_of(framework.name, {"torch", "cupy"}) && newest[0] >= 11)
+      findings.back().fix = install_build(facts, framework, newest);
+  }
+  if (!facts.toolkit) return;
+  const Version& release = facts.toolkit->release;
+  if (driver.fit(release) == DriverFit::too_old) {
+    Finding finding = too_old(facts, describe(*facts.toolkit), release, facts.toolkit_home);
+    const Import* own = facts.gpu_framework();
+    if (own != nullptr && own->framework.cuda[0] != release[0])
+      finding.severity = once_compiled(facts, Severity::error);
+    finding.leads_to.clear();
+    finding.fix = switch_or_install(
+        facts, [&](const Install& other) { return driver.fit(other.release) == DriverFit::fits; }, newest);
+    findings.push_back(std::move(finding));
+  } else if (!driver.supported.empty() && driver.supported != release) {
+    findings.push_back(
+        {"smi-is-not-toolkit",
+         Severity::note,
+         cat("nvidia-smi says CUDA ", driver.supported,
+             ", the newest that the driver supports, and the toolkit is ", release, ". They need not match",
+             driver.supported < release ? ", but build for your GPU's own architecture, not PTX" : ""),
+         {driver.library().string(), facts.toolkit_home.string()}});
+  }
+}
+
+}  // namespace
+
+void check_driver(const Facts& facts, Findings& findings) {
+  if (auto wrong = wrong_library(facts)) return findings.push_back(std::move(*wrong));
+  check_unversioned_name(facts, findings);
+  if (auto unusable = unusable_driver(facts)) findings.push_back(std::move(*unusable));
+  if (facts.driver.present()) check_age(facts, findings);
+}
+
+}  // namespace cudaenv

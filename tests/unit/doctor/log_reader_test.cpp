@@ -1,0 +1,85 @@
+#include "doctor/log_reader.hpp"
+
+#include "doctor/finding.hpp"
+#include "testing.hpp"
+
+namespace cudaenv {
+namespace {
+
+std::vector<Sighting> sightings_in(std::string_view log, std::size_t chunk = 4096) {
+  LogReader reader;
+  for (std::size_t at = 0; at < log.size(); at += chunk) reader.read(log.substr(at, chunk));
+  return reader.finish();
+}
+
+std::string cause_of(std::string_view log) {
+  const std::vector<Sighting> found = sightings_in(log);
+  return found.empty() ? "" : found[0].family->causes[0];
+}
+
+TEST_CASE("a message is known by its family, not by its line") {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"OSError: /opt/x/libnppig.so.11: cannot open shared object file", "cuda-major-missing"},
+      {"Could not load dynamic library 'libcusolver.so.10'; dlerror:", "cuda-major-missing"},
+      {"ld: warning: libcublasLt.so.12, needed by libggml.so, not found", "cuda-major-missing"},
+      {"libcuda.so.1: cannot open shared object file", "driver-not-usable"},
+      {"undefined symbol: cudaGetDriverEntryPointByVersion, version libcudart.so.12",
+       "ld-path-shadows-wheel"},
+      {"undefined symbol: cuTensorMapEncodeTiled", "driver-too-old"},
+      {"main.o: undefined reference to `cudaGetDeviceProperties_v2'", "mixed-toolkit-components"},
+      {"cudaGetDeviceCount returned 804", "wrong-libcuda"},
+      {"CUDA_ERROR_STUB_LIBRARY", "wrong-libcuda"},
+      {"cudaErrorStubLibrary", "wrong-libcuda"},
+      {"cuda runtime error (209) : at THCGeneral.cpp:47", "wheel-missing-sm"},
+      {"cudaErrorInvalidDeviceFunction", "wheel-missing-sm"},
+      {"cudaErrorInvalidDevice", "program-error"},
+      {"CUDA error 350", "program-error"},
+      {"torch.OutOfMemoryError: CUDA out of memory.", "gpu-out-of-memory"},
+      {"ptxas x.ptx, line 9; fatal : Unsupported .version 8.8; current version is '8.4'",
+       "mixed-toolkit-components"},
+      {"No CMAKE_CUDA_COMPILER could be found.", "env-not-inherited"},
+      {"fatal error: 'nccl.h' file not found", "toolkit-incomplete"},
+      {"Installed CUDA version 11.8 does not match the version torch was compiled with 12.1",
+       "toolkit-framework-mismatch"},
+      {"Cannot dlopen some GPU libraries.\n\n\n\n\nlibdevice not found", "jit-tool-missing-or-old"},
+      {"libcurl.so.4: cannot open shared object file", ""}};
+  for (const auto& one : cases) {
+    CAPTURE(one.first);
+    CHECK(cause_of(one.first) == one.second);
+  }
+}
+
+TEST_CASE("a message survives a line break anywhere") {
+  const std::string message = "ImportError: libcudart.so.12: cannot open shared object file";
+  for (std::size_t at = 1; at < message.size(); ++at) {
+    CAPTURE(at);
+    const std::vector<Sighting> found =
+        sightings_in(cat("[rank0]: ", message.substr(0, at), "\r\n[rank0]: ", message.substr(at)), 1);
+    REQUIRE(found.size() == 1);
+    CHECK(found[0].subject == "libcudart.so.12");
+  }
+}
+
+TEST_CASE("a message is found, with its line, wherever the window slides") {
+  for (std::size_t lines = 1180; lines < 1330; lines += 3) {
+    std::string log;
+    for (std::size_t line = 0; line < lines; ++line) log += std::string(49, 'x') + '\n';
+    const std::vector<Sighting> found =
+        sightings_in(log + "nvcc fatal : Unsupported gpu architecture\n" + log);
+    REQUIRE(found.size() == 1);
+    CHECK(found[0].line == lines + 1);
+    CHECK(found[0].text == "nvcc fatal : Unsupported gpu architecture");
+  }
+}
+
+TEST_CASE("every cause of a message is a known code") {
+  for (const MessageFamily& family : message_families()) {
+    REQUIRE_FALSE(family.patterns.empty());
+    REQUIRE_FALSE(family.causes.empty());
+    for (const std::string& code : family.causes) CHECK_NOTHROW(kind_of(code));
+    for (const std::string& code : family.notes) CHECK(includes(family.causes, code));
+  }
+}
+
+}  // namespace
+}  // namespace cudaenv

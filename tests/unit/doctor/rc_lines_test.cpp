@@ -1,0 +1,28 @@
+#include "doctor/rc_lines.hpp"
+
+#include "base/writing.hpp"
+#include "testing.hpp"
+
+namespace cudaenv {
+namespace {
+
+TEST_CASE("start-up files give their assignments in every shell's syntax") {
+  const TemporaryFolder home("/tmp");
+  write_new_file(home.path() / ".bashrc",
+                 "# export A=1\n"
+                 "ROOT=/opt/cuda; export B=\"${ROOT}/lib:$B\" # why\n"
+                 "C=1 make\n"
+                 "[ -d x ] && export PATH+=:~/bin\n"
+                 "set -gx D /x $D\n"
+                 "setenv E '/a b'\n"
+                 "source ~/.bashrc\n");
+  Strings found;
+  for (const RcLine& line : read_rc_lines({}, home.path())) {
+    if (is_within(line.file, home.path())) found.push_back(cat(line.number, line.variable, '=', line.value));
+  }
+  CHECK(join(found, " ") ==
+        cat("2ROOT=/opt/cuda 2B=/opt/cuda/lib:$B 4PATH=$PATH:", home.path(), "/bin 5D=/x:$D 6E=/a b"));
+}
+
+}  // namespace
+}  // namespace cudaenv
