@@ -207,8 +207,8 @@ std::unique_ptr<LoadPlan> plan_of_package(const fs::path& package, const Environ
   if (is_file(package)) modules.push_back(package);
   collect_modules(package, 8, modules);
   // Modules come first: the libraries beside them may rely on an RPATH that they inherit.
-  std::ranges::stable_partition(modules,
-                                [](const fs::path& file) { return !name_of(file).starts_with("lib"); });
+  std::stable_partition(modules.begin(), modules.end(),
+                        [](const fs::path& file) { return !name_of(file).starts_with("lib"); });
   open_modules(*plan, modules, python);
   return plan;
 }

@@ -186,7 +186,14 @@ def test_the_three_commands_write_nothing_and_open_no_socket(setup):
     setup.box.write(".cuda-version", "12.4\n")
     log = setup.box.write("log", "libcudart.so.12: cannot open shared object file")
     for command in (["doctor"], ["why", "torch"], ["explain", log]):
-        trace = [needs.program("strace"), "--seccomp-bpf", "-fe", "trace=%file,socket", "-o", setup.home / "trace"]
+        trace = [
+            needs.program("strace"),
+            "--seccomp-bpf",
+            "-fe",
+            "trace=%file,socket",
+            "-o",
+            setup.home / "trace",
+        ]
         setup.box.run(*trace, setup.box.program, *command, env=setup.env, status=None)
         calls = (setup.home / "trace").read_text()
         assert "libc10.so" in calls

@@ -99,8 +99,7 @@ void check_builds(const Facts& facts, const Import& one, Findings& findings) {
                                cat(framework.describe(), " has no code for ", describe(gpu),
                                    ". The toolkit plays no part; it takes another build"),
                                {cat(framework.folder, " holds ", one.architectures.describe())},
-                               has_other_build ? install_build(facts, framework, wanted) : "",
-                               {}});
+                               has_other_build ? install_build(facts, framework, wanted) : ""});
   }
 }
 

@@ -29,7 +29,7 @@ std::set<std::string> libraries_of(const Distribution& wheel) {
 
 /// A file or folder that both installed; empty when they keep apart.
 std::string shared_by(const Distribution& left, const Distribution& right) {
-  const std::string family = family_of(left.name);
+  std::string family = family_of(left.name);
   if (left.folder.parent_path() != right.folder.parent_path() || family != family_of(right.name) ||
       left.name == right.name)
     return {};

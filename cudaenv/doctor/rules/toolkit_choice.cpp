@@ -142,7 +142,7 @@ Strings uses_of_link(const Facts& facts) {
 }
 
 std::string relink(const Install& toolkit) {
-  return cat(as_owner_of("/usr/local", {this_program().string(), "link", toolkit.root.string()}));
+  return as_owner_of("/usr/local", {this_program().string(), "link", toolkit.root.string()});
 }
 
 void check_link(const Facts& facts, Findings& findings) {

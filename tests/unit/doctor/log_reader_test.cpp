@@ -65,7 +65,7 @@ TEST_CASE("a message is found, with its line, wherever the window slides") {
     std::string log;
     for (std::size_t line = 0; line < lines; ++line) log += std::string(49, 'x') + '\n';
     const std::vector<Sighting> found =
-        sightings_in(log + "nvcc fatal : Unsupported gpu architecture\n" + log);
+        sightings_in(cat(log, "nvcc fatal : Unsupported gpu architecture\n", log));
     REQUIRE(found.size() == 1);
     CHECK(found[0].line == lines + 1);
     CHECK(found[0].text == "nvcc fatal : Unsupported gpu architecture");
