@@ -15,7 +15,13 @@ namespace cudaenv {
 class Value {
  public:
   enum class Type { null, boolean, number, text, list, table };
-  struct Entry;
+  /// A template only so that it may hold the class that it is declared in.
+  template <typename Item>
+  struct Keyed {
+    std::string key;
+    Item value;
+  };
+  using Entry = Keyed<Value>;
 
   Value() = default;
   // NOLINTBEGIN(google-explicit-constructor): documents are written as literals
@@ -54,11 +60,6 @@ class Value {
   std::string text_;
   std::vector<Value> items_;
   std::vector<Entry> entries_;
-};
-
-struct Value::Entry {
-  std::string key;
-  Value value;
 };
 
 /// Both parsers throw bad input that gives the position. Fractions and dates read as text.

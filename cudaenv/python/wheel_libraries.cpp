@@ -15,7 +15,7 @@ WheelLibraries wheel_libraries(const Python& python, int cuda_major) {
   WheelLibraries wheels;
   for (const fs::path& site : python.site_folders) {
     Paths folders = expand(site, "nvidia/*/lib");
-    std::ranges::stable_partition(folders, [&](const fs::path& folder) {
+    std::stable_partition(folders.begin(), folders.end(), [&](const fs::path& folder) {
       const std::string package = name_of(folder.parent_path());
       const bool is_tree = package.starts_with("cu") && is_digit(package[2]);
       return is_tree ? package == cat("cu", cuda_major) : cuda_major < 13;

@@ -37,7 +37,8 @@ int run_add(Context& context, const Arguments& arguments) {
                         quote_if_needed(path), '`'));
   }
   for (Install& install : found) install.on_its_own = !install.is_toolkit();
-  std::ranges::stable_partition(found, &Install::is_toolkit);
+  std::stable_partition(found.begin(), found.end(),
+                        [](const Install& install) { return install.is_toolkit(); });
 
   std::vector<Install> installs;
   if (arguments.has("name")) {
