@@ -28,6 +28,7 @@ endfunction()
 
 add_subdirectory(shims)
 add_subdirectory(cudaenv)
+add_subdirectory(downloader)
 if(CUDAENV_TESTS)
   add_subdirectory(tests/unit)
 endif()

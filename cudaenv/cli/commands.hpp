@@ -25,6 +25,9 @@ Command modules_command();
 Command shims_command();
 Command kernel_command();
 Command diff_command();
+Command install_command();
+Command uninstall_command();
+Command lock_command();
 Command clean_command();
 
 }  // namespace cudaenv

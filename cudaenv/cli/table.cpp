@@ -11,10 +11,10 @@ namespace cudaenv {
 namespace {
 
 constexpr std::array makers{
-    init_command,    scan_command,  add_command,    remove_command,  list_command,
-    use_command,     local_command, global_command, current_command, prefix_command,
-    which_command,   exec_command,  env_command,    verify_command,  link_command,
-    modules_command, shims_command, kernel_command, diff_command,    clean_command,
+    init_command,  scan_command,    add_command,       remove_command,  list_command,  use_command,
+    local_command, global_command,  current_command,   prefix_command,  which_command, exec_command,
+    env_command,   verify_command,  link_command,      modules_command, shims_command, kernel_command,
+    diff_command,  install_command, uninstall_command, lock_command,    clean_command,
 };
 
 int run_words(Context& context, const Strings& words) {

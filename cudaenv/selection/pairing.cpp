@@ -43,7 +43,8 @@ Install requested_supplier(const Install& toolkit, const std::string& component,
   }
   const std::string next_step =
       cat(usable.empty() ? "" : cat("for CUDA ", toolkit.release, " there is ", join(usable, ", "), "; "),
-          "`cudaenv add PATH` registers another");
+          "`cudaenv add PATH` registers another, or `cudaenv install ", toolkit.name, ' ', component,
+          Version::parse(wanted) ? '=' + wanted : "", "` gets one");
   if (!found.empty()) throw Error(pairing_obstacle(found[0], component, toolkit), next_step);
   throw Error(cat("no ", title_of(component), wanted.empty() ? "" : " ", wanted, " is registered"),
               next_step);

@@ -2,6 +2,7 @@
 
 #include "base/encoding.hpp"
 #include "compat/driver.hpp"
+#include "selection/lock_file.hpp"
 #include "selection/pairing.hpp"
 #include "toolkit/discovery.hpp"
 
@@ -22,6 +23,26 @@ std::string reason_for(const Install& toolkit, const Version& wanted,
   if (toolkit.release.starts_with(wanted)) return cat("auto chose ", toolkit.name, ", which fits ", users);
   return cat("auto chose ", toolkit.name, ", the nearest", toolkit.has("nvcc") ? " with a compiler" : "",
              " to ", users);
+}
+
+/// The project's locked toolkit with its locked add-ons, when all are installed and `filter` takes it.
+std::optional<Combination> locked_combination(const std::vector<Recipe>& locked, Request request,
+                                              const Registry::Filter& filter, Registry& registry) {
+  std::optional<Install> toolkit;
+  for (const Recipe& recipe : locked) {
+    std::vector<Install> made;
+    std::ranges::copy_if(registry.entries(), std::back_inserter(made),
+                         [&](const Install& entry) { return is_made_of(entry, recipe); });
+    for (Install& install : made) install = registry.current(install);
+    std::erase_if(made, [](const Install& install) { return install.missing; });
+    if (made.empty() || (recipe.is_toolkit() && !filter(made[0]))) return std::nullopt;
+    if (recipe.is_toolkit()) {
+      toolkit = made[0];
+    } else {
+      request.addons[recipe.component] = made[0].name;
+    }
+  }
+  return toolkit ? std::optional(pair_addons(*toolkit, request, registry)) : std::nullopt;
 }
 
 }  // namespace
@@ -99,6 +120,10 @@ Selection Selector::select_registered(const Choice& choice) {
     wanted_text = described(frameworks, true);
   }
 
+  const std::vector<Recipe> locked = locked_recipes(choice);
+  if (auto combination = locked_combination(locked, request, filter, registry_))
+    return {choice, std::move(*combination), ""};
+
   // Only the leaders are checked against the disk, so a long registry costs little.
   for (std::vector<Install> left = candidates(filter); !left.empty();) {
     const auto best = std::ranges::min_element(left, order);
@@ -106,15 +131,19 @@ Selection Selector::select_registered(const Choice& choice) {
     if (now.missing || !filter(now)) {
       left.erase(best);
     } else if (*best = now; std::ranges::min_element(left, order) == best) {
-      return {choice, pair_addons(now, request, registry_),
-              wanted.empty() ? "" : reason_for(now, wanted, frameworks)};
+      std::string reason = wanted.empty() ? "" : reason_for(now, wanted, frameworks);
+      if (!locked.empty())
+        reason = cat("this is not what ", lock_name, " records; `cudaenv install` gets that");
+      return {choice, pair_addons(now, request, registry_), reason};
     }
   }
   const Error error = no_match(choice, wanted_text, filter);
-  const Version installable = wanted.empty() ? request.version.release() : wanted;
-  throw Error(error.what(),
-              cat(error.next_step(),
-                  installable.empty() ? "" : cat(", or `cudaenv install ", installable, "` gets it")));
+  // In a project the bare command is right, since it follows the lock and the add-ons too.
+  const std::string command =
+      choice.origin == Origin::file ? "cudaenv install" : "cudaenv install " + request.text();
+  throw Error(error.what(), request.type == Request::Type::name
+                                ? error.next_step()
+                                : cat(error.next_step(), ", or `", command, "` gets it"));
 }
 
 Error Selector::no_match(const Choice& choice, const std::string& wanted, const Registry::Filter& filter) {

@@ -1,24 +1,38 @@
-#include "base/writing.hpp"
 #include "cli/commands.hpp"
 #include "cli/context.hpp"
+#include "install/shelf.hpp"
+#include "install/sizes.hpp"
 #include "view/store.hpp"
 
 namespace cudaenv {
 namespace {
 
 int run_clean(Context& context, const Arguments& arguments) {
-  context.places.required_root();
+  const fs::path state = context.store_to_change(arguments).folder();
   Strings removed;
-  for (const fs::path& view : abandoned_views(context.places)) {
-    remove_tree(view);
-    removed.push_back(view.string());
+  long long freed = 0;
+  const auto remove_each = [&](const Paths& paths) {
+    for (const fs::path& path : paths) {
+      const long long bytes = space_held_by(path);
+      remove_tree(path);
+      removed.push_back(path.string());
+      freed += bytes;
+      if (!arguments.has("json"))
+        context.console.print(cat("Removed ", context.places.show(path), " (", size_text(bytes), ')'));
+    }
+  };
+  if (!first_existing(state, {"installs", "downloads"}).empty()) {
+    const Shelf shelf(state);
+    const FileLock lock = shelf.lock([&](const std::string& line) { context.console.warn(line); });
+    remove_each(shelf.leftovers());
+    remove_each(shelf.downloads());
   }
+  if (!arguments.has("site")) remove_each(abandoned_views(context.places));
   if (arguments.has("json")) {
-    context.console.print_json(Value::table({{"removed", Value::list_of(removed)}}));
-    return exit_done;
+    context.console.print_json(Value::table({{"removed", Value::list_of(removed)}, {"freed", freed}}));
+  } else {
+    context.console.print(removed.empty() ? "There is nothing to free" : "Freed " + size_text(freed));
   }
-  for (const std::string& path : removed) context.console.print("Removed " + context.places.show(path));
-  if (removed.empty()) context.console.print("There is nothing to free");
   return exit_done;
 }
 
@@ -26,8 +40,8 @@ int run_clean(Context& context, const Arguments& arguments) {
 
 Command clean_command() {
   return {.name = "clean",
-          .summary = "Free the views whose toolkit is gone",
-          .options = {json_option()},
+          .summary = "Free downloads, unfinished installs and the views whose toolkit is gone",
+          .options = {site_option(), json_option()},
           .run = run_clean};
 }
 

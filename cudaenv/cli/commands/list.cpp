@@ -1,5 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/describing.hpp"
+#include "cli/installing.hpp"
+#include "cli/remote_list.hpp"
 
 namespace cudaenv {
 namespace {
@@ -15,6 +17,9 @@ std::string selected_name(Context& context, const Arguments& arguments) {
 }
 
 int run_list(Context& context, const Arguments& arguments) {
+  if (arguments.has("remote")) return list_remote(context, arguments);
+  if (arguments.has("from") || arguments.has("mirror"))
+    throw bad_input("--from and --mirror are for what can be installed", "add --remote");
   const std::vector<Install> installs = context.registry.all_current();
   const std::optional<Python> python = context.python(arguments);
   const std::vector<Framework> frameworks = python ? frameworks_of(*python) : std::vector<Framework>();
@@ -36,7 +41,11 @@ Command list_command() {
   return {.name = "list",
           .aliases = {"ls", "versions"},
           .summary = "Show what is registered, and what fits your Python",
-          .options = {python_option(), json_option()},
+          .options = {{"remote", "", "show what can be installed instead"},
+                      from_option(),
+                      mirror_option(),
+                      python_option(),
+                      json_option()},
           .run = run_list};
 }
 

@@ -1,0 +1,64 @@
+#include "install/components.hpp"
+
+#include <array>
+
+namespace cudaenv {
+namespace {
+
+using enum Profile;
+
+constexpr auto components = std::to_array<Component>({
+    {minimal, "cuda_nvcc", "cuda-nvcc-impl", "cuda-nvcc", 37},
+    {minimal, "cuda_cudart", "cuda-cudart-dev", "cuda-runtime", 2},
+    {minimal, "cuda_cccl", "cuda-cccl", "cuda-cccl", 3},
+    {minimal, "cccl", "", ""},  // The name of cuda_cccl in later manifests.
+    {minimal, "cuda_crt", "", "cuda-crt"},
+    {minimal, "libnvvm", "", "nvvm", 62},
+    {minimal, "cuda_culibos", "", "cuda-culibos"},
+    {usual, "", "cuda-driver-dev", ""},  // Only the stub to link against, which cuda_cudart holds.
+    {usual, "libcublas", "libcublas-dev", "cublas", 423},
+    {usual, "libcufft", "libcufft-dev", "cufft", 214},
+    {usual, "libcurand", "libcurand-dev", "curand", 60},
+    {usual, "libcusolver", "libcusolver-dev", "cusolver", 201},
+    {usual, "libcusparse", "libcusparse-dev", "cusparse", 146},
+    {usual, "libnvjitlink", "libnvjitlink", "nvjitlink", 41},
+    {usual, "cuda_nvrtc", "cuda-nvrtc-dev", "cuda-nvrtc", 90},
+    {usual, "cuda_nvtx", "cuda-nvtx-dev", "nvtx"},
+    {usual, "cuda_profiler_api", "cuda-profiler-api", "cuda-profiler-api"},
+    {usual, "cuda_nvml_dev", "cuda-nvml-dev", "nvml-dev"},
+    {full, "libnpp", "libnpp-dev", "npp", 126},
+    {full, "libnvjpeg", "libnvjpeg-dev", "nvjpeg", 4},
+    {full, "libcufile", "libcufile-dev", "cufile", 1},
+    {full, "libnvfatbin", "libnvfatbin-dev", "nvfatbin", 1},
+    {full, "libnvptxcompiler", "", "nvptxcompiler", 20},
+    {full, "cuda_cupti", "cuda-cupti-dev", "cuda-cupti", 11},
+    {full, "cuda_cuobjdump", "cuda-cuobjdump", "cuda-cuobjdump"},
+    {full, "cuda_cuxxfilt", "cuda-cuxxfilt", "cuda-cuxxfilt"},
+    {full, "cuda_nvdisasm", "cuda-nvdisasm", "cuda-nvdisasm", 5},
+    {full, "cuda_nvprune", "cuda-nvprune", ""},
+    {full, "cuda_gdb", "cuda-gdb", ""},
+    {full, "cuda_sanitizer_api", "cuda-sanitizer-api", "cuda-sanitizer-api", 10},
+    {full, "cuda_memcheck", "", ""},
+    {full, "cuda_nvprof", "", ""},
+});
+
+const Component* component_by(std::string_view Component::*column, std::string_view name) {
+  const auto* found = std::ranges::find(components, name, column);
+  return name.empty() || found == components.end() ? nullptr : found;
+}
+
+}  // namespace
+
+std::span<const Component> toolkit_components() { return components; }
+
+const Component* component_by_archive(std::string_view name) {
+  return component_by(&Component::archive, name);
+}
+
+const Component* component_by_wheel(std::string_view name) {
+  if (!name.starts_with("nvidia-")) return nullptr;
+  if (name.ends_with("-cu11") || name.ends_with("-cu12")) name.remove_suffix(5);
+  return component_by(&Component::wheel, after(name, "nvidia-"));
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,24 @@
+#pragma once
+
+// What the profiles hold. It is an allow-list: NVIDIA's manifests also carry the driver.
+
+#include <span>
+
+#include "selection/recipe.hpp"
+
+namespace cudaenv {
+
+struct Component {
+  Profile profile;
+  std::string_view archive;  ///< In NVIDIA's manifests.
+  std::string_view conda;    ///< Empty where another package brings it.
+  std::string_view wheel;    ///< Between `nvidia-` and any `-cuNN`.
+  int wheel_megabytes = 0;   ///< Roughly, for CUDA 13.0; pip tells no size before it downloads.
+};
+
+std::span<const Component> toolkit_components();
+/// Null for a name that is not in the table.
+const Component* component_by_archive(std::string_view name);
+const Component* component_by_wheel(std::string_view name);
+
+}  // namespace cudaenv

@@ -1,0 +1,66 @@
+#include "install/downloads.hpp"
+
+#include "base/encoding.hpp"
+#include "base/error.hpp"
+#include "base/places.hpp"
+#include "base/value.hpp"
+#include "probe/trial.hpp"
+
+namespace cudaenv {
+namespace {
+
+Job job_for(Value task, const Environment& environment, std::chrono::minutes limit) {
+  Job job = Trial{.environment = environment}.job({helper_program("cudaenv-download").string()});
+  task.set("stall", static_cast<long long>(job.time_limit / std::chrono::seconds(1)));
+  job.time_limit = limit;
+  job.environment.unset("LD_LIBRARY_PATH");  // A conda lib/ there has a libcurl and an OpenSSL of its own.
+  job.environment.set(download_task_variable, to_json(task, false));
+  return job;
+}
+
+std::string answer_of(const Outcome& outcome) {
+  if (outcome.succeeded()) return outcome.out;
+  const bool explained = outcome.end == Outcome::End::exited && outcome.code == exit_failed;
+  throw Error(explained ? std::string(trim(outcome.err)) : "the downloader " + outcome.failure());
+}
+
+std::string path_text(const fs::path& path) {
+  if (!is_utf8(path.string())) throw bad_input(cat("the path ", path, " is not UTF-8"), "rename it");
+  return path.string();
+}
+
+}  // namespace
+
+std::optional<std::string> download_text(const std::string& url, const Environment& environment) {
+  const Outcome outcome = run(job_for(Value::table({{"get", url}}), environment, std::chrono::minutes(2)));
+  if (outcome.end == Outcome::End::exited && outcome.code == exit_no_such_document) return std::nullopt;
+  return answer_of(outcome);
+}
+
+std::string hash_file(const fs::path& file, const Environment& environment) {
+  return answer_of(
+      run(job_for(Value::table({{"hash", path_text(file)}}), environment, std::chrono::hours(1))));
+}
+
+void unpack_archives(std::vector<Archive> archives, const Environment& environment) {
+  std::ranges::stable_sort(archives, std::greater<>(), &Archive::size);  // The largest decides the end.
+  Value list = Value::list();
+  for (const Archive& archive : archives) {
+    list.push(Value::table({{"name", archive.name},
+                            {"url", archive.url},
+                            {"file", path_text(archive.file)},
+                            {"sha256", archive.sha256},
+                            {"size", archive.size},
+                            {"folder", path_text(archive.folder)}}));
+  }
+  Job job = job_for(Value::table({{"archives", list}}), environment, std::chrono::hours(48));
+  job.show_output = true;
+  const Outcome outcome = run(job);
+  if (outcome.succeeded()) return;
+  const bool explained = outcome.end == Outcome::End::exited && outcome.code == exit_failed;
+  throw Error(
+      cat(explained ? "" : cat("the downloader ", outcome.failure(), ", so "), "nothing was installed"),
+      "the same command goes on from what was downloaded");
+}
+
+}  // namespace cudaenv

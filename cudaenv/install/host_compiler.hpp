@@ -1,0 +1,15 @@
+#pragma once
+
+// `install gcc`: conda-forge's g++, with a sysroot from before the glibc headers that nvcc trips over.
+
+#include "install/source.hpp"
+
+namespace cudaenv {
+
+Recipe resolve_host_compiler(const Install& toolkit, const Workshop& workshop);
+
+/// Makes the prefix, gives `check` its `bin/…-g++`, and publishes it. The caller holds the shelf's lock.
+void install_host_compiler(const Recipe& recipe, const Workshop& workshop,
+                           const std::function<void(const fs::path& compiler)>& check);
+
+}  // namespace cudaenv

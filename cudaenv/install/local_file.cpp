@@ -1,0 +1,178 @@
+#include "install/local_file.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/process.hpp"
+#include "base/writing.hpp"
+#include "install/downloads.hpp"
+#include "install/sizes.hpp"
+#include "install/tree.hpp"
+#include "toolkit/reading.hpp"
+
+namespace cudaenv {
+namespace {
+
+constexpr Account nobody{65534, 65534};
+
+bool is_script(const fs::path& file) { return read_or_empty(file, 2) == "#!"; }
+
+std::string plain_name(const fs::path& file) {
+  std::string name = name_of(file).substr(0, 190);
+  std::ranges::replace_if(
+      name, [](char c) { return !is_package_word(cat('a', c)); }, '_');
+  return is_package_word(name) ? name : "file" + name;
+}
+
+Strings runfile_command(const fs::path& runfile, const Version& release, const fs::path& folder) {
+  return {"/bin/sh",
+          runfile.string(),
+          "--silent",
+          "--toolkit",
+          "--override",
+          "--no-man-page",
+          cat(release >= Version{10, 1} ? "--installpath=" : "--toolkitpath=", folder / "toolkit"),
+          cat("--tmpdir=", folder / "tmp")};
+}
+
+/// Root's own folders are closed to the user that it runs the file as.
+void hand_over(Job& job, const fs::path& folder, const Workshop& workshop) {
+  job.run_as = sudo_caller(workshop.environment).value_or(nobody);
+  for (const fs::path& path : {folder, folder / "tmp"}) {
+    if (::chown(path.c_str(), job.run_as->user, job.run_as->group) != 0)
+      throw Error("a runfile is never run as root, and there is no other user here",
+                  "run this as an ordinary user");
+  }
+}
+
+void run_runfile(const Recipe& recipe, const fs::path& tree, const fs::path& scratch,
+                 const Workshop& workshop) {
+  const bool is_root = ::geteuid() == 0;
+  const TemporaryFolder folder(is_root || !is_plain_path(scratch) ? workshop.places.temporary : scratch);
+  make_folders(folder.path() / "tmp");
+  fs::path runfile = recipe.packages[0].location;
+  if (is_root) {
+    copy_file_contents(runfile, folder.path() / "toolkit.run");
+    runfile = folder.path() / "toolkit.run";
+    ::chmod(runfile.c_str(), 0644);
+  }
+  Job job{.command = runfile_command(runfile, recipe.cuda, folder.path()),
+          .environment = {{"PATH", "/usr/local/bin:/usr/bin:/bin"},
+                          {"LANG", "C"},
+                          {"HOME", (folder.path() / "tmp").string()}},
+          .time_limit = std::chrono::hours(2),
+          .folder = folder.path()};
+  if (is_root) hand_over(job, folder.path(), workshop);
+  workshop.say(cat("running ", recipe.packages[0].name, " for its toolkit alone"));
+  if (const Outcome outcome = run(job); !outcome.succeeded()) {
+    throw Error(cat("nothing was installed; ", recipe.packages[0].name, ' ', outcome.failure()),
+                "read /tmp/cuda-installer.log; the installer needs libxml2, and crashes if that log is "
+                "another user's");
+  }
+  place_files(folder.path() / "toolkit", tree, [](const std::string& path) {
+    // The uninstaller lists the staging folder's paths.
+    return contains(path, "uninstall") ? "" : standard_place(path, "runfile");
+  });
+}
+
+/// Drops the top folder (`cuda`, `usr` or the archive's name) and Debian's level for the processor.
+std::string addon_place(const std::string& path) {
+  const bool has_top = !is_one_of(before(path, "/"), {"lib", "lib64", "include"});
+  return standard_place(
+      replace_all(has_top ? after(path, "/") : path, cat('/', host_processor(), "-linux-gnu/"), "/"),
+      "archive");
+}
+
+/// NVIDIA's `cudnn-local-repo` and `nccl-local-repo` packages hold the real ones.
+std::vector<Archive> inner_packages(const fs::path& folder, const Version& cuda) {
+  std::vector<Archive> inner;
+  std::vector<int> majors;
+  for (const fs::path& file : expand(folder, "var/*/lib*.deb")) {
+    const std::string name = name_of(file);
+    const int major_version = Version::leading(after(name, "-cuda-"))[0];
+    if (!starts_with_any(name, {"libcudnn", "libnccl"}) || contains(name, "samples") ||
+        contains(name, "-jit") || (major_version != 0 && !cuda.empty() && major_version != cuda[0]))
+      continue;
+    if (major_version != 0) add_once(majors, major_version);
+    inner.push_back({.name = name, .file = file, .folder = cat(folder, '-', inner.size())});
+  }
+  if (majors.size() > 1)
+    throw Error("that package holds builds for several CUDA majors",
+                "select a toolkit first, with `cudaenv use`");
+  return inner;
+}
+
+void unpack_addon(Recipe& recipe, const fs::path& tree, const fs::path& scratch, const Workshop& workshop) {
+  std::vector<Archive> archives;
+  for (const Package& package : recipe.packages)
+    archives.push_back(
+        {package.name, "", package.location, "", package.size, scratch / cat("file", archives.size())});
+  unpack_archives(archives, workshop.environment);
+  if (const std::vector<Archive> inner = inner_packages(archives[0].folder, recipe.cuda); !inner.empty()) {
+    archives = inner;
+    unpack_archives(archives, workshop.environment);
+  }
+  for (const Archive& archive : archives) place_files(archive.folder, tree, addon_place);
+  const std::vector<Install> found = read_installs(tree);
+  if (found.size() != 1 || found[0].is_toolkit()) {
+    throw bad_input(cat(recipe.packages[0].name, " does not hold one cuDNN or NCCL for ", host_processor()),
+                    "give its archive, or its library .deb together with the -dev one");
+  }
+  std::tie(recipe.component, recipe.version) = *found[0].components.begin();
+  recipe.cuda = found[0].built_for.empty() ? Version() : found[0].built_for.begin()->second;
+}
+
+}  // namespace
+
+bool names_a_file(const std::string& operand) {
+  const std::string ending = lower(operand.substr(operand.rfind('.') + 1));
+  return contains(operand, "/") ||
+         (contains(operand, ".") &&
+          is_one_of(ending, {"run", "deb", "tgz", "txz", "xz", "gz", "tar", "zip"})) ||
+         (operand.ends_with("_linux") && is_file(operand));
+}
+
+Recipe recipe_of_files(const Strings& files, const Version& cuda, const Environment& environment) {
+  const std::string first = name_of(files[0]);
+  Recipe recipe{.component = contains(first, "nccl") ? "nccl" : "cudnn", .source = "file", .cuda = cuda};
+  for (const std::string& file : files) {
+    if (is_folder(file))
+      throw bad_input(file + " is a folder", "`cudaenv add PATH` registers what is unpacked");
+    if (!is_file(file)) throw bad_input("there is no file " + file, "check the path");
+    if (is_script(file)) {
+      recipe.component = "cuda";
+      recipe.version = Version::leading(after(first, "cuda_"));
+      recipe.cuda = recipe.version.release();
+      recipe.profile = Profile::full;
+      if (!first.starts_with("cuda_") || recipe.version.size() < 2 || files.size() > 1) {
+        throw bad_input(
+            file + " is not one toolkit runfile, and cudaenv never installs a driver",
+            "give it alone, under NVIDIA's name for it, such as cuda_10.2.89_440.33.01_linux.run");
+      }
+    }
+    const Version named = Version::first_dotted(name_of(file));
+    recipe.packages.push_back({.name = plain_name(file),
+                               .version = named.empty() ? "0" : named.string(),
+                               .sha256 = hash_file(absolute_path(file), environment),
+                               .size = size_of(file),
+                               .licence = recipe.is_toolkit() ? "NVIDIA's End User License Agreement"
+                                                              : "the one that came with the file",
+                               .location = absolute_path(file).string()});
+  }
+  return recipe;
+}
+
+void unpack_local_files(Recipe& recipe, const fs::path& tree, const fs::path& scratch,
+                        const Workshop& workshop) {
+  recipe.is_toolkit() ? run_runfile(recipe, tree, scratch, workshop)
+                      : unpack_addon(recipe, tree, scratch, workshop);
+}
+
+std::string runfile_advice(const Version& release) {
+  const std::string name = release.release() == Version{10, 2}
+                               ? "cuda_10.2.89_440.33.01_linux.run"
+                               : cat("cuda_", release.release(), ".*_linux.run");
+  return cat("download NVIDIA's runfile and run `cudaenv install ./", name, '`');
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "base/files.hpp"
+
+namespace cudaenv {
+
+/// A file's length; 0 when it is missing.
+long long size_of(const fs::path& file);
+/// The disk space that deleting a file or tree would free. Files with another name elsewhere free none.
+long long space_held_by(const fs::path& path);
+/// `1.4 GB`, `73 MB`
+std::string size_text(long long bytes);
+
+}  // namespace cudaenv

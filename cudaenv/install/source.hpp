@@ -1,0 +1,85 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "base/environment.hpp"
+#include "base/error.hpp"
+#include "base/places.hpp"
+#include "selection/recipe.hpp"
+#include "toolkit/install.hpp"
+
+namespace cudaenv {
+
+/// What all of one command's installing shares.
+struct Workshop {
+  Environment environment;  ///< With any switch undone.
+  Places places;
+  fs::path state;  ///< The user's or the site's folder.
+  std::string mirror;
+  Version driver;
+  bool on_terminal = false;
+  std::function<void(const std::string& line)> say;
+};
+
+struct Want {
+  std::string component;  ///< `cuda`, `cudnn` or `nccl`.
+  Version version;        ///< As far as it was given.
+  Version cuda;           ///< For an add-on, its toolkit's X.Y.
+  Profile profile = Profile::usual;
+  const Recipe* base = nullptr;  ///< An install to add to, whose packages must stay as they are.
+
+  /// `cuDNN 9 for CUDA 12.4`
+  std::string describe() const;
+};
+
+struct Release {
+  Version version;
+  bool has_compiler = false;
+};
+
+struct Delivery {
+  Package* package;
+  fs::path tree;
+};
+
+/// A place that packages come from. Each method throws when the source cannot do it.
+class Source {
+ public:
+  explicit Source(const Workshop& workshop) : workshop_(workshop) {}
+  virtual ~Source() = default;
+
+  /// The toolkits on offer.
+  virtual std::vector<Release> releases() = 0;
+  /// Chooses the packages, and downloads none of them.
+  virtual Recipe resolve(const Want& want) = 0;
+  /// Finds exactly the packages of a lock, or refuses it.
+  virtual Recipe locate(const Recipe& locked) = 0;
+  /// Fills in the hashes that `resolve` could not.
+  virtual void learn_hashes(Recipe& /*recipe*/, const fs::path& /*scratch*/) {}
+  /// Puts each package's files in its tree.
+  virtual void deliver(const std::vector<Delivery>& deliveries, const fs::path& scratch) = 0;
+
+ protected:
+  const Workshop& workshop_;
+};
+
+std::unique_ptr<Source> nvidia_source(const Workshop& workshop);
+std::unique_ptr<Source> conda_source(const Workshop& workshop);
+std::unique_ptr<Source> pip_source(const Workshop& workshop);
+
+/// The labels that may answer a want, best first: newest, but those that the driver can run ahead.
+/// Throws, saying what there is, when none does.
+std::vector<Version> labels_for(const Want& want, std::vector<Version> labels, const Version& driver);
+
+/// A toolkit as it would read once installed.
+Install preview_of(const Recipe& recipe);
+bool answers(const Install& toolkit, const Version& wanted);
+
+/// `CUDA 12.4.1`, `cuDNN 9.10.2`
+std::string title_of(const Recipe& recipe);
+
+Error changed_hash(const Package& locked, const std::string& found);
+Error foreign_package(const Package& locked);
+
+}  // namespace cudaenv

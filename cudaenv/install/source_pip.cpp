@@ -1,0 +1,217 @@
+// NVIDIA's wheels. Its `cuda-toolkit` package, which holds only metadata, says which make up a release.
+
+#include "base/process.hpp"
+#include "base/writing.hpp"
+#include "install/components.hpp"
+#include "install/downloads.hpp"
+#include "install/source.hpp"
+#include "install/tree.hpp"
+
+namespace cudaenv {
+namespace {
+
+constexpr const char* release_package = "cuda-toolkit";
+constexpr int first_major_with_nvcc = 13;
+constexpr std::size_t downloads_at_once = 4;
+
+std::string addon_wheel(const std::string& component, const Version& cuda) {
+  return cat("nvidia-", component, "-cu", cuda[0]);
+}
+
+Package wheel(const std::string& name, const std::string& version) {
+  const Component* component = component_by_wheel(name);
+  const int addon_megabytes = contains(name, "cudnn") ? 350 : 200;
+  return {.name = name,
+          .version = version,
+          .size = (component != nullptr ? component->wheel_megabytes : addon_megabytes) * 1'000'000LL,
+          .licence = contains(name, "nccl") ? "BSD-3-Clause" : "NVIDIA Proprietary Software"};
+}
+
+/// From lines such as `Requires-Dist: nvidia-cublas==13.1.0.3.*; …` or `nvidia-nvjitlink<14,>=13.0.88; …`.
+std::vector<Package> wheels_in(const std::string& metadata, Profile profile) {
+  std::vector<Package> wheels;
+  for (const std::string& line : split(metadata, '\n')) {
+    if (!line.starts_with("Requires-Dist: ")) continue;
+    const std::string_view requirement = before(after(line, ": "), ";");
+    const std::string name(requirement.substr(0, requirement.find_first_of("<>= (")));
+    const Version version = Version::leading(after(requirement, contains(requirement, "==") ? "==" : ">="));
+    const Component* component = component_by_wheel(name);
+    const bool is_for_here = !contains(line, "platform_machine") || contains(line, host_processor());
+    if (component != nullptr && component->profile <= profile && !version.empty() && is_for_here &&
+        std::ranges::count(wheels, name, &Package::name) == 0)
+      wheels.push_back(wheel(name, version.string()));
+  }
+  return wheels;
+}
+
+std::string wheel_place(const std::string& path, const std::string& package) {
+  const std::string name = name_of(fs::path(path));
+  if (!path.starts_with("nvidia/"))
+    return lower(name).starts_with("license") ? standard_place(name, package) : "";
+  return name == "__init__.py" ? "" : standard_place(after(after(path, "/"), "/"), package);
+}
+
+class PipSource : public Source {
+ public:
+  explicit PipSource(const Workshop& workshop) : Source(workshop), environment_(workshop.environment) {
+    for (const Strings& command : std::vector<Strings>{
+             {"pip3"}, {"pip"}, {"python3", "-m", "pip"}, {"uv", "tool", "run", "--quiet", "pip"}}) {
+      pip_ = command;
+      if (run(job({"--version"})).succeeded()) break;
+      pip_.clear();
+    }
+    if (pip_.empty()) throw Error("there is no pip or uv on PATH");
+    // uv cannot download a wheel without installing it, so it runs pip, which must use uv's index.
+    for (const char* index : {"UV_DEFAULT_INDEX", "UV_INDEX_URL"}) {
+      if (pip_[0] == "uv" && !environment_.has("PIP_INDEX_URL"))
+        environment_.set("PIP_INDEX_URL", environment_.find(index));
+    }
+  }
+
+  std::vector<Release> releases() override {
+    std::vector<Release> found;
+    for (const Version& label : toolkit_labels()) found.push_back({label, label[0] >= first_major_with_nvcc});
+    return found;
+  }
+
+  Recipe resolve(const Want& want) override {
+    Recipe recipe{.component = want.component, .source = "pip", .cuda = want.cuda, .profile = want.profile};
+    if (!recipe.is_toolkit()) {
+      if (want.cuda[0] < 11) throw Error("it has no " + want.describe());
+      const std::string name = addon_wheel(want.component, want.cuda);
+      recipe.version = labels_for(want, versions_of(name), {}).front();
+      recipe.packages = {wheel(name, recipe.version.string())};
+      return recipe;
+    }
+    for (const Version& label : labels_for(want, toolkit_labels(), workshop_.driver)) {
+      recipe.version = label;
+      recipe.cuda = label.release();
+      recipe.packages = wheels_in(metadata_of(label), want.profile);
+      if (!recipe.packages.empty() && answers(preview_of(recipe), want.version)) return recipe;
+    }
+    throw Error("it has no " + want.describe());
+  }
+
+  Recipe locate(const Recipe& locked) override {
+    Recipe recipe = locked;
+    for (Package& package : recipe.packages) {
+      const bool is_known = locked.is_toolkit() ? component_by_wheel(package.name) != nullptr
+                                                : package.name == addon_wheel(locked.component, locked.cuda);
+      if (!is_known || locked.cuda[0] < 11) throw foreign_package(package);
+      const Package described = wheel(package.name, package.version);
+      package.size = described.size;
+      package.licence = described.licence;
+    }
+    return recipe;
+  }
+
+  void learn_hashes(Recipe& recipe, const fs::path& scratch) override {
+    std::vector<Delivery> unknown;
+    for (Package& package : recipe.packages) {
+      if (package.sha256.empty()) unknown.push_back({&package, {}});
+    }
+    download(unknown, scratch);
+  }
+
+  void deliver(const std::vector<Delivery>& deliveries, const fs::path& scratch) override {
+    download(deliveries, scratch);
+    std::vector<Archive> archives;
+    archives.reserve(deliveries.size());
+    for (const auto& [package, tree] : deliveries)
+      archives.push_back({package->name, "", package->location, "", package->size, scratch / package->name});
+    unpack_archives(archives, workshop_.environment);
+    for (const Delivery& delivery : deliveries) {
+      const std::string& name = delivery.package->name;
+      place_files(scratch / name, delivery.tree,
+                  [&](const std::string& path) { return wheel_place(path, name); });
+    }
+  }
+
+ private:
+  /// It starts in `/`, since `python3 -m` would import a repository's own `pip.py`.
+  Job job(const Strings& arguments) const {
+    Job job{
+        .command = pip_, .environment = environment_, .time_limit = std::chrono::minutes(2), .folder = "/"};
+    append(job.command, arguments);
+    job.environment.set("PIP_DISABLE_PIP_VERSION_CHECK", "1");
+    job.environment.set("PIP_REQUIRE_VIRTUALENV", "0");
+    return job;
+  }
+
+  Job download_job(const std::string& requirement, const fs::path& folder) const {
+    return job(
+        {"download", "--quiet", "--no-deps", "--only-binary=:all:", "--dest", folder.string(), requirement});
+  }
+
+  std::vector<Version> versions_of(const std::string& name) const {
+    const Outcome outcome = run(job({"index", "versions", "--retries=1", "--timeout=5", name}));
+    if (!outcome.succeeded()) throw Error(cat("pip cannot list ", name, ": it ", outcome.failure()));
+    std::vector<Version> versions;
+    for (const std::string& word : split(before(after(outcome.out, "Available versions:"), "\n"), ',')) {
+      if (const auto version = Version::parse(trim(word))) versions.push_back(*version);
+    }
+    return versions;
+  }
+
+  std::vector<Version> toolkit_labels() const {
+    std::vector<Version> labels = versions_of(release_package);
+    for (Version& label : labels) label = label.head(3);
+    return labels;
+  }
+
+  std::string metadata_of(const Version& label) const {
+    const TemporaryFolder folder(workshop_.places.temporary);
+    const Outcome outcome = run(download_job(cat(release_package, "==", label, ".*"), folder.path()));
+    const Paths files = expand(folder.path(), "*.whl");
+    if (files.empty()) throw Error("pip " + outcome.failure());
+    unpack_archives({{.name = release_package, .file = files[0], .folder = folder.path() / "files"}},
+                    environment_);
+    const Paths metadata = expand(folder.path(), "files/*.dist-info/METADATA");
+    return metadata.empty() ? "" : read_or_empty(metadata[0]);
+  }
+
+  fs::path folder_for(const Package& package) const {
+    return workshop_.state / "downloads" / cat(package.name, '-', package.version, '-', host_processor());
+  }
+
+  /// One pip for each wheel, since pip keeps nothing of a run that is cut short.
+  void download(const std::vector<Delivery>& deliveries, const fs::path& scratch) const {
+    for (std::size_t start = 0; start < deliveries.size(); start += downloads_at_once) {
+      std::vector<Job> jobs;
+      Strings names;
+      for (std::size_t i = start; i < std::min(start + downloads_at_once, deliveries.size()); ++i) {
+        const Package& package = *deliveries[i].package;
+        Job& added =
+            jobs.emplace_back(download_job(cat(package.name, "==", package.version), folder_for(package)));
+        added.time_limit = std::chrono::hours(48);
+        added.environment.set("TMPDIR", scratch.string());
+        names.push_back(package.name);
+      }
+      workshop_.say("fetching " + join(names, ", "));
+      const std::vector<Outcome> outcomes = run_all(jobs);
+      for (std::size_t i = 0; i < outcomes.size(); ++i)
+        take_download(*deliveries[start + i].package, outcomes[i]);
+    }
+  }
+
+  void take_download(Package& package, const Outcome& outcome) const {
+    const Paths files = expand(folder_for(package), "*.whl");
+    if (!outcome.succeeded() || files.empty()) {
+      throw Error(cat("nothing was installed; for ", package.name, ", pip ", outcome.failure()),
+                  "the same command goes on from what was downloaded");
+    }
+    package.location = std::ranges::max(files, {}, modified_at).string();
+    const std::string found = hash_file(package.location, environment_);
+    if (!package.sha256.empty() && found != package.sha256) throw changed_hash(package, found);
+    package.sha256 = found;
+  }
+
+  Environment environment_;
+  Strings pip_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> pip_source(const Workshop& workshop) { return std::make_unique<PipSource>(workshop); }
+
+}  // namespace cudaenv

@@ -1,0 +1,33 @@
+#pragma once
+
+// Every source's files end up in one flat tree that can be moved: bin, include, lib, lib64 -> lib, nvvm.
+
+#include <functional>
+
+#include "base/files.hpp"
+#include "selection/recipe.hpp"
+
+namespace cudaenv {
+
+/// Gives a file's place in the tree from its relative path; empty to leave it out.
+using Placing = std::function<std::string(const std::string& path)>;
+
+/// Folds `targets/*` and `lib64` into the top, and keeps each package's licence apart.
+std::string standard_place(std::string_view path, const std::string& package);
+
+void copy_file_contents(const fs::path& file, const fs::path& copy);
+
+/// The relative paths of all but the folders. Links are not followed.
+Strings files_under(const fs::path& folder);
+
+/// Puts a folder's files in the tree, as hard links where possible. The first file for a place wins.
+/// A link is pointed at its target's new place, and left out when that is not in the tree.
+void place_files(const fs::path& folder, const fs::path& tree, const Placing& placing);
+
+/// The same files and links, exactly as they are.
+void clone_tree(const fs::path& folder, const fs::path& copy);
+
+/// Adds what builds look for and packages lack: lib64, the unversioned names and version.json.
+void complete_tree(const fs::path& tree, const Recipe& recipe);
+
+}  // namespace cudaenv

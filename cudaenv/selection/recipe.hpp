@@ -1,0 +1,53 @@
+#pragma once
+
+// What a managed install is made of. Its marker file and cudaenv.lock both store this.
+
+#include "base/value.hpp"
+#include "compat/version.hpp"
+
+namespace cudaenv {
+
+/// Each holds the ones before it.
+enum class Profile { minimal, usual, full };
+
+std::string_view name_of(Profile profile);
+std::optional<Profile> profile_named(std::string_view name);
+
+struct Package {
+  std::string name;
+  std::string version;
+  std::string build;   ///< conda's build string.
+  std::string sha256;  ///< Empty for a wheel until it has been downloaded.
+
+  // These are not stored.
+  long long size = 0;
+  std::string licence;
+  std::string location;
+
+  bool is_same_as(const Package& other) const;
+};
+
+/// One toolkit, add-on or host compiler, from one source.
+struct Recipe {
+  std::string component;  ///< `cuda`, `cudnn`, `nccl` or `gcc`.
+  std::string source;     ///< `nvidia`, `conda`, `pip` or `file`.
+  Version version;        ///< The source's own label for it.
+  Version cuda;           ///< The release that it is, or was chosen for.
+  Profile profile = Profile::usual;
+  std::vector<Package> packages;
+
+  bool is_toolkit() const { return component == "cuda"; }
+  const Package* find(const Package& package) const;
+  /// Whether it has every package of the other.
+  bool holds(const Recipe& other) const;
+};
+
+/// Letters, digits and `._+-`, starting with a letter or digit: never an option, a path or a URL.
+bool is_package_word(std::string_view word);
+bool is_sha256(std::string_view text);
+
+Value table_of(const Recipe& recipe);
+/// Throws an Error that names the key at fault.
+Recipe recipe_from(const Value& table);
+
+}  // namespace cudaenv

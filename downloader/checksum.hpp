@@ -1,0 +1,10 @@
+#pragma once
+
+#include "base/files.hpp"
+
+namespace cudaenv {
+
+/// In lower-case hexadecimal.
+std::string sha256_of(const fs::path& file);
+
+}  // namespace cudaenv

@@ -1,0 +1,49 @@
+#include "progress.hpp"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/encoding.hpp"
+#include "base/environment.hpp"
+#include "base/writing.hpp"
+#include "install/sizes.hpp"
+
+namespace cudaenv {
+
+Progress::Progress() {
+  winsize window{};
+  if (::ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 &&
+      Environment::of_this_process().get("TERM") != "dumb")
+    columns_ = window.ws_col > 0 ? window.ws_col : 80;
+}
+
+void Progress::show(const std::string& name, const char* activity, long long done, long long total) {
+  if (columns_ == 0) return;
+  constexpr long long width = 24;
+  const auto filled = static_cast<std::size_t>(std::clamp(done * width / std::max(total, 1LL), 0LL, width));
+  const std::string bar = cat("  ", pad(printable(name), 22), " [", pad(std::string(filled, '#'), width),
+                              "] ", activity, ' ', size_text(total));
+  const std::lock_guard guard(mutex_);
+  const bool is_new = bars_.insert_or_assign(name, bar.substr(0, columns_ - 1)).second;
+  if (is_new || std::chrono::steady_clock::now() - drawn_at_ > std::chrono::milliseconds(100)) draw("");
+}
+
+void Progress::remove(const std::string& name) {
+  const std::lock_guard guard(mutex_);
+  if (bars_.erase(name) != 0) draw("");
+}
+
+void Progress::say(const std::string& line) {
+  const std::lock_guard guard(mutex_);
+  draw(cat("cudaenv: ", printable(line), '\n'));
+}
+
+void Progress::draw(const std::string& above) {
+  std::string text = lines_drawn_ == 0 ? above : cat("\x1b[", lines_drawn_, "A\x1b[J", above);
+  for (const auto& [name, bar] : bars_) text += bar + '\n';
+  write_descriptor(STDERR_FILENO, text);
+  lines_drawn_ = bars_.size();
+  drawn_at_ = std::chrono::steady_clock::now();
+}
+
+}  // namespace cudaenv

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <mutex>
+#include <string>
+
+namespace cudaenv {
+
+/// On a terminal, a bar on stderr for each archive in hand. Elsewhere, only the lines given to `say`.
+/// Any thread may call it.
+class Progress {
+ public:
+  Progress();
+
+  void show(const std::string& name, const char* activity, long long done, long long total);
+  void remove(const std::string& name);
+  void say(const std::string& line);
+
+ private:
+  void draw(const std::string& above);
+
+  std::mutex mutex_;
+  std::size_t columns_ = 0;  ///< 0 when there is no terminal to draw on.
+  std::map<std::string, std::string> bars_;
+  std::size_t lines_drawn_ = 0;
+  std::chrono::steady_clock::time_point drawn_at_;
+};
+
+}  // namespace cudaenv

@@ -1,0 +1,27 @@
+#pragma once
+
+// HTTP through libcurl, which reads the usual proxy variables itself.
+
+#include <functional>
+
+#include "base/files.hpp"
+
+namespace cudaenv {
+
+/// A small document. Nothing when the server has none there. A host that does not answer is given up
+/// within seconds.
+std::optional<std::string> get_text(const std::string& url, long stall_seconds);
+
+struct Download {
+  std::string url;
+  fs::path file;  ///< What it already holds is kept, where the server can send the rest.
+  long long size = 0;
+  long stall_seconds = 0;
+  std::function<void(long long bytes)> advanced;  ///< May throw, to stop.
+  std::function<void(const std::string& cause)> retrying;
+};
+
+/// Brings the file to its full size. It goes on trying for as long as the tries get further.
+void download(const Download& wanted);
+
+}  // namespace cudaenv
