@@ -1,0 +1,120 @@
+"""`install FILE`. The archives hold real libraries; the runfile is a script that unpacks a real tree."""
+
+import tarfile
+
+import pytest
+from support import needs, trees
+from support.installing import published, statuses
+from support.mirror import write_tar
+
+RUNFILE = """#!/bin/sh
+for argument; do case $argument in --installpath=*) folder=${argument#*=} ;; esac; done
+mkdir -p "$folder" && sed '1,/^exit$/d' "$0" | tar -xC "$folder" || exit 1
+echo "$(id -u) $*" > "$folder/how-it-ran"
+exit
+"""
+
+
+def install(box, *words, **options):
+    """The empty mirror keeps NVIDIA's host out of reach, whatever the words are taken for."""
+    return box.cudaenv("install", *words, "--mirror", box.folder / "tmp", **options)
+
+
+def members(pattern, libraries, headers):
+    prefix = needs.material("conda-10.2")
+    return {f"{libraries}/{file.name}": file for file in prefix.glob(f"lib/lib{pattern}.so*")} | {
+        f"{headers}/{file.name}": file for file in prefix.glob(f"include/{pattern}.h")
+    }
+
+
+def deb(box, name, files):
+    folder = box.home / name
+    control = f"Package: {name}\nVersion: 1\nArchitecture: amd64\nMaintainer: none\nDescription: none\n"
+    box.write(f"{name}/DEBIAN/control", control)
+    for place, file in files.items():
+        trees.place(file, folder / place)
+    box.run("dpkg-deb", "-Zgzip", "-z0", "--build", folder, f"{name}.deb")
+    return box.home / f"{name}.deb"
+
+
+def cudnn_files(box, form):
+    if form == "old":
+        name = box.home / "cudnn-10.2-linux-x64-v7.6.5.32.tgz"
+        return [write_tar(name, members("cudnn", "cuda/lib64", "cuda/include"), "w:gz")]
+    if form == "new":
+        top = "cudnn-linux-x86_64-7.6.5.32_cuda10-archive"
+        return [write_tar(box.home / "renamed (1).tar", members("cudnn", f"{top}/lib", f"{top}/include"))]
+    files = members("cudnn", "usr/lib/x86_64-linux-gnu", "include")
+    header = {"usr/include/x86_64-linux-gnu/cudnn_v7.h": files.pop("include/cudnn.h")}
+    packages = [deb(box, "libcudnn7", files), deb(box, "libcudnn7-dev", header)]
+    if form == "deb":
+        return packages
+    return [deb(box, "cudnn-local-repo", {f"var/cudnn-local-repo/{file.name}": file for file in packages})]
+
+
+@pytest.fixture
+def runtime(box):
+    """A 10.2 with no add-ons of its own."""
+    for library in ("libcudart", "libcublas"):
+        trees.place_all(needs.material("conda-10.2") / "lib", f"{library}*.so*", box.home / "cuda/lib64")
+    box.cudaenv("add", box.home / "cuda")
+
+
+@pytest.mark.parametrize("form", ["old", "new", "deb", "local repository"])
+def test_cudnn_installs_from_each_form_of_file(box, runtime, form):
+    files = cudnn_files(box, form)
+    assert "cuDNN 7.6.5 is installed" in install(box, *files, "--yes").stdout
+    assert box.json("verify", "10.2", "--require", "cudnn")["components"]["cudnn"]["version"] == "7.6.5"
+    box.cudaenv("exec", "10.2", "--", "sh", "-c", 'grep -q CUDNN_MAJOR "$CUDA_HOME/include/cudnn.h"')
+
+
+def test_nccl_installs_from_a_file_once(box, runtime):
+    archive = write_tar(
+        box.home / "nccl_2.14.3-1+cuda10.2_x86_64.txz", members("nccl", "top/lib", "top/include")
+    )
+    install(box, archive.name, "--yes")
+    assert statuses(box.json("verify", "10.2", "--require", "nccl"))["nccl"] == "ok"
+    assert "already installed" in install(box, archive.name).stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "status", "cause"),
+    [
+        ("cudnn.tgz", b"<html>Please log in</html>", 1, "cannot unpack"),
+        ("NVIDIA-Linux-x86_64-550.54.14.run", b"#!/bin/sh\ntouch ran\n", 2, "never installs a driver"),
+        ("cuda_12.4.1_linux.run", b"#!/bin/sh\necho 'no libxml2' >&2; exit 127\n", 1, "no libxml2"),
+        ("cuda_12.4.1_linux.run", b"#!/bin/sh\n", 1, "do not make up CUDA 12.4.1"),
+        ("notes.tar", {"top/notes.txt": b""}, 2, "does not hold one cuDNN or NCCL"),
+        ("absent.tgz", None, 2, "there is no file"),
+    ],
+)
+def test_another_kind_of_file_is_refused(box, name, content, status, cause):
+    if isinstance(content, dict):
+        write_tar(box.home / name, content)
+    elif content:
+        box.write(name, content)
+    assert cause in install(box, name, "--yes", status=status).stderr
+    assert published(box) == [] and not (box.home / "ran").exists()
+
+
+def test_a_runfile_runs_after_consent_without_root_or_driver(box):
+    needs.real_root()
+    runfile = box.home / "cuda_12.9.1_575.57.08_linux.run"
+    with runfile.open("wb") as file:
+        file.write(RUNFILE.encode())
+        with tarfile.open(fileobj=file, mode="w|") as payload:
+            payload.add(trees.nvidia_tree(box.folder / "tree", "12.9"), ".")
+    assert "End User License Agreement" in install(box, runfile, status=2).stderr
+    assert published(box) == []
+
+    install(box, runfile, "--yes")
+    (root,) = published(box)
+    user, *flags = (root / "how-it-ran").read_text().split()
+    assert user != "0" and "--toolkit" in flags and "--driver" not in flags
+    assert {file.lstat().st_uid for file in root.rglob("*")} == {0}
+    assert statuses(box.json("verify", "12.9", "--full"))["compile"] == "ok"
+
+    project = box.project("project", "12.9")
+    box.cudaenv("lock", "--mirror", box.home, cwd=project)
+    box.cudaenv("uninstall", "12.9")
+    assert runfile.name in install(box, cwd=project, status=1).stderr

@@ -1,0 +1,101 @@
+#include "install/redist.hpp"
+
+#include "install/downloads.hpp"
+#include "test_data.hpp"
+#include "testing.hpp"
+
+using namespace cudaenv;
+
+namespace {
+
+Value manifest(const Version& label) {
+  return parse_json(read_or_empty(test_data(cat("redist/redistrib_", label, ".json"))));
+}
+
+Recipe toolkit(const Version& label, Profile profile, const std::string& platform = "linux-x86_64") {
+  return recipe_in(manifest(label), label, {.component = "cuda", .profile = profile}, platform);
+}
+
+std::string names_in(const Recipe& recipe) {
+  Strings names;
+  std::ranges::transform(recipe.packages, std::back_inserter(names), &Package::name);
+  return join(names, " ");
+}
+
+}  // namespace
+
+TEST_CASE("the minimal profile follows the split of the compiler in CUDA 13") {
+  CHECK(names_in(toolkit({11, 8, 0}, Profile::minimal)) == "cuda_nvcc cuda_cudart cuda_cccl");
+  CHECK(names_in(toolkit({12, 8, 1}, Profile::minimal)) == "cuda_nvcc cuda_cudart cuda_cccl");
+  CHECK(names_in(toolkit({13, 0, 2}, Profile::minimal)) ==
+        "cuda_nvcc cuda_cudart cuda_cccl cuda_crt libnvvm cuda_culibos");
+}
+
+TEST_CASE("the default profile has what a torch extension includes") {
+  CHECK(names_in(toolkit({12, 8, 1}, Profile::usual, "linux-sbsa")) ==
+        "cuda_nvcc cuda_cudart cuda_cccl libcublas libcufft libcurand libcusolver libcusparse libnvjitlink "
+        "cuda_nvrtc cuda_nvtx cuda_profiler_api cuda_nvml_dev");
+}
+
+TEST_CASE("each real manifest gives its platform's archives, and nothing of the driver") {
+  for (const Version& label : {Version{11, 8, 0}, Version{12, 8, 1}, Version{13, 0, 2}}) {
+    for (const std::string platform : {"linux-x86_64", "linux-sbsa", "linux-aarch64"}) {
+      const bool jetson_is_merged = label[0] == 13 && platform == "linux-aarch64";
+      const std::string folder = jetson_is_merged ? "linux-sbsa" : platform;
+      const Recipe recipe = toolkit(label, Profile::full, platform);
+      CHECK(recipe.packages.size() > 20);
+      for (const Package& package : recipe.packages) {
+        CHECK(package.location == cat(package.name, '/', folder, '/', package.name, '-', folder, '-',
+                                      package.version, "-archive.tar.xz"));
+        CHECK(package.licence == "CUDA Toolkit");
+        CHECK(
+            !is_one_of(package.name, {"cuda_compat", "nvidia_fs", "nvidia_driver", "fabricmanager", "imex"}));
+      }
+    }
+  }
+}
+
+TEST_CASE("cuDNN comes in the build for the toolkit's major") {
+  const auto cudnn = [](const Version& cuda, const std::string& platform) {
+    return recipe_in(manifest({9, 14, 0}), {9, 14, 0}, {.component = "cudnn", .cuda = cuda}, platform)
+        .packages;
+  };
+  const Package for_12 = cudnn({12, 4}, "linux-x86_64").at(0);
+  CHECK(for_12.location == "cudnn/linux-x86_64/cudnn-linux-x86_64-9.14.0.64_cuda12-archive.tar.xz");
+  CHECK(for_12.sha256 == "fcaf904938b5bab4e782f4d064dd5b5fca7d9872a7f21a9491cf145634be4473");
+  CHECK(for_12.size == 877735896);
+  CHECK(cudnn({13, 0}, "linux-sbsa").at(0).location ==
+        "cudnn/linux-sbsa/cudnn-linux-sbsa-9.14.0.64_cuda13-archive.tar.xz");
+  CHECK(cudnn({11, 8}, "linux-x86_64").empty());
+}
+
+TEST_CASE("a dotted variant is taken from its own release on") {
+  const auto entry = [](const char* path) {
+    return Value::table({{"relative_path", path}, {"sha256", std::string(64, 'a')}, {"size", 1}});
+  };
+  const Value variants = Value::table({{"cuda13.5", entry("new")}, {"cuda13", entry("old")}});
+  const Value listed = Value::table({{"cudnn", Value::table({{"version", "9"}, {"linux-sbsa", variants}})}});
+  CHECK(archive_in(listed, "cudnn", "linux-sbsa", {13, 4})->location == "old");
+  CHECK(archive_in(listed, "cudnn", "linux-sbsa", {13, 6})->location == "new");
+}
+
+TEST_CASE("labels are read from any listing, and matched field by field") {
+  const std::vector<Version> labels = manifest_labels(
+      "<a href='redistrib_12.1.0.json'>redistrib_12.1.0.json</a> redistrib_12.10.0.json "
+      "redistrib_12.1.1.json "
+      "redistrib_13.0.2.json redistrib_v2.schema.json");
+  const auto best = [&](const Version& wanted, const Version& driver = {}) {
+    return labels_for({.component = "cuda", .version = wanted}, labels, driver).front();
+  };
+  CHECK(labels.size() == 4);
+  CHECK(best({12, 1}) == Version{12, 1, 1});
+  CHECK(best({12, 1, 0}) == Version{12, 1, 0});
+  CHECK(best({}) == Version{13, 0, 2});
+  CHECK(best({}, {550, 54})[0] == 12);
+  CHECK(error_of([&] { best({12, 7}); }) == "it has no CUDA 12.7, only 12.1, 12.10, 13.0");
+}
+
+TEST_CASE("a password is taken out of a URL, and nothing else") {
+  CHECK(without_password("https://me:p@ss@host/a@b") == "https://host/a@b");
+  CHECK(without_password("/mirror/a@b") == "/mirror/a@b");
+}
