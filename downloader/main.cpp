@@ -3,12 +3,12 @@
 
 #include <curl/curl.h>
 #include <sched.h>
+#include <semaphore.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <clocale>
 #include <csignal>
-#include <semaphore>
 #include <thread>
 
 #include "base/value.hpp"
@@ -32,7 +32,9 @@ int usable_processors() {
 /// Each worker takes an archive from download through its check to its folder.
 class Batch {
  public:
-  explicit Batch(const Value& task) : archives_(task["archives"].items()), stall_(task["stall"].number()) {}
+  explicit Batch(const Value& task) : archives_(task["archives"].items()), stall_(task["stall"].number()) {
+    ::sem_init(&unpacking_slots_, 0, static_cast<unsigned>(usable_processors()));
+  }
 
   bool run() {
     std::vector<std::thread> workers(static_cast<std::size_t>(std::clamp(usable_processors(), 4, 8)));
@@ -91,9 +93,8 @@ class Batch {
   /// More at once than there are processors would only hold up the largest.
   void unpack_in_turn(const Value& archive) {
     const fs::path file = archive["file"].text();
-    const auto release = [](std::counting_semaphore<>* slots) { slots->release(); };
-    unpacking_slots_.acquire();
-    const std::unique_ptr<std::counting_semaphore<>, decltype(release)> slot(&unpacking_slots_);
+    while (::sem_wait(&unpacking_slots_) != 0) continue;
+    const std::unique_ptr<sem_t, int (*)(sem_t*)> slot(&unpacking_slots_, ::sem_post);
     unpack(file, archive["folder"].text(), meter(archive, "unpacking", size_of(file)));
   }
 
@@ -102,7 +103,7 @@ class Batch {
   Progress progress_;
   std::atomic<std::size_t> next_ = 0;
   std::atomic<bool> failed_ = false;
-  std::counting_semaphore<> unpacking_slots_{usable_processors()};
+  sem_t unpacking_slots_{};  ///< std::counting_semaphore can miss a wake-up in gcc 11 and 12.
 };
 
 int perform(const std::string& task_text) {

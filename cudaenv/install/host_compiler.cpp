@@ -14,7 +14,7 @@ Recipe resolve_host_compiler(const Install& toolkit, const Workshop& workshop) {
   const std::string compiler = "gxx_impl_" + platform;
   Recipe recipe{.component = "gcc", .source = "conda", .cuda = toolkit.release};
   try {
-    // cuDNN 9 does not link against a glibc older than 2.28. The solver goes lower on a machine that does.
+    // cuDNN 9 is built for glibc 2.28. On an older machine the solver goes lower.
     recipe.packages = CondaClient(workshop).solve(
         {cat(compiler, '<', newest + 1, ".0a0"), cat("sysroot_", platform, "<=2.28")});
   } catch (const Error& error) {

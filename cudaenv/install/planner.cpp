@@ -59,7 +59,7 @@ Step Planner::plan(const Want& want) {
   const auto is_base_source = [&](const std::string& name) {
     return !bases.empty() && name == bases[0].recipe.source;
   };
-  std::ranges::stable_partition(order, is_base_source);
+  std::stable_partition(order.begin(), order.end(), is_base_source);
 
   std::optional<Step> best;
   Strings failures;

@@ -33,7 +33,7 @@ std::vector<Version> labels_for(const Want& want, std::vector<Version> labels, c
     throw Error(cat("it has no ", want.describe(), offered.empty() ? "" : ", only " + join(offered, ", ")));
   std::ranges::reverse(labels);
   if (is_toolkit && !driver.empty()) {
-    std::ranges::stable_partition(labels, [&](const Version& label) {
+    std::stable_partition(labels.begin(), labels.end(), [&](const Version& label) {
       return fit_of_driver(driver, label.release()) != DriverFit::too_old;
     });
   }

@@ -20,7 +20,7 @@ std::string addon_wheel(const std::string& component, const Version& cuda) {
 
 Package wheel(const std::string& name, const std::string& version) {
   const Component* component = component_by_wheel(name);
-  const int addon_megabytes = contains(name, "cudnn") ? 350 : 200;
+  const int addon_megabytes = contains(name, "cudnn") ? 500 : 300;
   return {.name = name,
           .version = version,
           .size = (component != nullptr ? component->wheel_megabytes : addon_megabytes) * 1'000'000LL,
@@ -54,18 +54,18 @@ std::string wheel_place(const std::string& path, const std::string& package) {
 class PipSource : public Source {
  public:
   explicit PipSource(const Workshop& workshop) : Source(workshop), environment_(workshop.environment) {
+    std::string problem = "there is no pip or uv on PATH";
     for (const Strings& command : std::vector<Strings>{
              {"pip3"}, {"pip"}, {"python3", "-m", "pip"}, {"uv", "tool", "run", "--quiet", "pip"}}) {
       pip_ = command;
-      if (run(job({"--version"})).succeeded()) break;
+      if (pip_[0] == "uv") follow_uv_index();
+      const Outcome outcome = run(job({"--version"}));
+      if (outcome.succeeded()) break;
+      if (outcome.end != Outcome::End::not_started)
+        problem = cat('`', join(pip_, " "), "` ", outcome.failure());
       pip_.clear();
     }
-    if (pip_.empty()) throw Error("there is no pip or uv on PATH");
-    // uv cannot download a wheel without installing it, so it runs pip, which must use uv's index.
-    for (const char* index : {"UV_DEFAULT_INDEX", "UV_INDEX_URL"}) {
-      if (pip_[0] == "uv" && !environment_.has("PIP_INDEX_URL"))
-        environment_.set("PIP_INDEX_URL", environment_.find(index));
-    }
+    if (pip_.empty()) throw Error(problem);
   }
 
   std::vector<Release> releases() override {
@@ -128,6 +128,13 @@ class PipSource : public Source {
   }
 
  private:
+  /// uv cannot download a wheel without installing it, so it runs pip, which must use uv's index.
+  void follow_uv_index() {
+    for (const char* index : {"UV_DEFAULT_INDEX", "UV_INDEX_URL"}) {
+      if (!environment_.has("PIP_INDEX_URL")) environment_.set("PIP_INDEX_URL", environment_.find(index));
+    }
+  }
+
   /// It starts in `/`, since `python3 -m` would import a repository's own `pip.py`.
   Job job(const Strings& arguments) const {
     Job job{

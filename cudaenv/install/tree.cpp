@@ -21,11 +21,15 @@ void collect_files(const fs::path& folder, const std::string& prefix, Strings& f
   }
 }
 
-/// Another user's file is copied, since that user could change it later.
+/// Another user's file is copied, since that user could change it later. So is one that fewer people may
+/// read than the umask allows, as in an administrator's package cache.
 void link_or_copy(const fs::path& file, const fs::path& place) {
   struct stat status {};
   make_folders(place.parent_path());
-  const bool is_ours = ::stat(file.c_str(), &status) == 0 && status.st_uid == ::geteuid();
+  const mode_t mask = ::umask(0);
+  ::umask(mask);
+  const bool is_ours = ::stat(file.c_str(), &status) == 0 && status.st_uid == ::geteuid() &&
+                       ((status.st_mode | mask) & S_IROTH) != 0;
   if (!is_ours || ::link(file.c_str(), place.c_str()) != 0) copy_file_contents(file, place);
 }
 
@@ -106,7 +110,8 @@ Strings files_under(const fs::path& folder) {
 
 void place_files(const fs::path& folder, const fs::path& tree, const Placing& placing) {
   Strings files = files_under(folder);
-  std::ranges::stable_partition(files, [&](const std::string& file) { return !is_link(folder / file); });
+  std::stable_partition(files.begin(), files.end(),
+                        [&](const std::string& file) { return !is_link(folder / file); });
   for (const std::string& file : files) {
     const std::string place = placing(file);
     if (place.empty() || is_present(tree / place)) continue;

@@ -1,5 +1,7 @@
 #include "selection/lock_file.hpp"
 
+#include <functional>
+
 #include "base/document.hpp"
 #include "base/encoding.hpp"
 #include "base/writing.hpp"
@@ -18,7 +20,7 @@ Lock parse_lock(std::string_view bytes) {
   if (format > document_format)
     throw Error(cat("it has format ", format, ", from a newer cudaenv"), "upgrade");
   if (format < 1 || document["request"].text().empty() || document["install"].items().empty())
-    throw Error("`format`, `request` or `install` is missing");
+    throw Error("it lacks a `format` number, a `request` text or an `[[install]]` table");
 
   Lock lock{.request = parse_request(document["request"].text()).text()};
   for (const Value& table : document["install"].items()) {
@@ -31,7 +33,7 @@ Lock parse_lock(std::string_view bytes) {
     recipes.push_back(std::move(recipe));
   }
   for (auto& [platform, recipes] : lock.platforms) {
-    std::ranges::stable_partition(recipes, &Recipe::is_toolkit);
+    std::stable_partition(recipes.begin(), recipes.end(), std::mem_fn(&Recipe::is_toolkit));
     if (!recipes[0].is_toolkit()) throw Error("it has no toolkit for " + platform);
   }
   return lock;

@@ -155,10 +155,13 @@ def test_kills_at_random_moments_leave_no_half_install(box, mirror, release, kil
         run = subprocess.Popen(
             command, env=box.environment(), stderr=subprocess.DEVNULL, start_new_session=True
         )
-        time.sleep(chance.uniform(0, duration))
-        run.send_signal(chance.choice([signal.SIGKILL, signal.SIGTERM]))
-        assert run.wait() <= 0
-        kills -= run.returncode < 0
+        moment = chance.uniform(0, duration)
+        try:
+            assert run.wait(moment) == 0
+            duration = moment  # It has become quicker, so later kills must come sooner.
+        except subprocess.TimeoutExpired:
+            run.send_signal(chance.choice([signal.SIGKILL, signal.SIGTERM]))
+            kills -= run.wait() < 0
         while not has_ended(run.pid):
             time.sleep(0.01)
         if published(box):
