@@ -2,6 +2,7 @@
 
 #include "activation/switching.hpp"
 #include "base/writing.hpp"
+#include "selection/lock_file.hpp"
 #include "selection/pin.hpp"
 
 namespace cudaenv {
@@ -15,7 +16,10 @@ HookReply::HookReply(const Context& context) : context_(context), call_(context.
     for (const fs::path& file : {store.registry_file(), store.default_file(), store.settings_file()})
       watches_.add(file);
   }
-  watches_.add(find_pin(shell_folder(context.environment)));
+  if (const fs::path pin = find_pin(shell_folder(context.environment)); !pin.empty()) {
+    watches_.add(pin);
+    watches_.add(lock_beside(pin));
+  }
 }
 
 void HookReply::watch(const std::optional<Python>& python, const Paths& more) {

@@ -143,7 +143,7 @@ def test_auto_follows_the_environment_and_says_what_to_install(box, open_shell):
     assert "same major as torch" in shell.type("cudaenv list")
     assert "the nearest with a compiler to torch 2.8.0 (CUDA 12.8)" in shell.type("cudaenv use auto")
     assert shell.environment()["CUDAENV_VERSION"] == "auto"
-    assert "cudaenv install 13.0" in shell.activate(material("torch-cu13"))
+    assert "cudaenv install auto" in shell.activate(material("torch-cu13"))
     shell.type("cudaenv use auto")  # A typed command scans, and finds that environment's own compiler.
     assert shell.release() == "13.0"
     assert (
