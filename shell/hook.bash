@@ -3,41 +3,45 @@
 # At a prompt it uses builtins only, and starts the program when its key or a watched file has changed.
 # The program answers with code that switches the shell and refills the lists of what to watch.
 
-_cudaenv_key='' _cudaenv_pyenv='' _cudaenv_unsure='' _cudaenv_watched=() _cudaenv_stamps=() _cudaenv_absent=()
+_cudaenv_key='' _cudaenv_folder=none _cudaenv_pyenv='' _cudaenv_unsure=''
+_cudaenv_watched=() _cudaenv_stamps=() _cudaenv_absent=()
 
-# Sets the caller's `found` to the nearest file of that name, going up.
-_cudaenv_find() {
-  found=${PWD-}/
-  until [[ -e $found$1 || -L $found$1 ]]; do
-    [[ $found == /?* ]] || { found='' && return; }
-    found=${found%/*/}/
+# Finds the nearest pin, and defines _cudaenv_files_changed as one test: loops would double a prompt's cost.
+_cudaenv_remember() {
+  local name found file index=0 test=''
+  _cudaenv_folder=${PWD-} _cudaenv_found=''
+  for name in ${_cudaenv_pyenv:+.python-version} .cuda-version; do
+    found=${PWD-}/
+    until [[ -e $found$name || -L $found$name ]]; do
+      printf -v test '%s || -e %q' "$test" "$found$name"
+      [[ $found == /?* ]] || break
+      found=${found%/*/}/
+    done
+    _cudaenv_pin=$found$name
+    _cudaenv_found+=$_cudaenv_pin
   done
-  found+=$1
+  for file in ${_cudaenv_absent[@]+"${_cudaenv_absent[@]}"}; do printf -v test '%s || -e %q' "$test" "$file"; done
+  for file in ${_cudaenv_watched[@]+"${_cudaenv_watched[@]}"}; do
+    name=${_cudaenv_stamps[index++]}
+    printf -v test '%s || %q -nt %q || %q -ot %q' "$test" "$file" "$name" "$file" "$name"
+  done
+  ((BASH_VERSINFO[0] < 5)) || _cudaenv_unsure=''
+  eval "_cudaenv_files_changed() { [[ -n '$_cudaenv_unsure'$test ]]; }"
 }
 
 # Sets the caller's `key` to all that the selection depends on, beside the watched files.
 _cudaenv_read_key() {
-  local found pin=''
-  _cudaenv_find .cuda-version
-  if [[ -f $found && -r $found ]]; then IFS='' read -r -d '' -n 4097 pin <"$found" || :; fi
-  key="$found|$pin|${PATH-}|${CUDAENV_VERSION-}|${CUDAENV_LIBS-}|${CUDAENV_ROOT-}|${CUDAENV_SITE-}"
-  key+="|${VIRTUAL_ENV-}|${CONDA_PREFIX-}|${PYENV_VERSION-}|${PYTHONPATH-}|${LOADEDMODULES-}"
-  if [[ -n $_cudaenv_pyenv ]]; then
-    _cudaenv_find .python-version
-    key+=$found
-  fi
+  key=''
+  [[ -f $_cudaenv_pin && -r $_cudaenv_pin ]] && IFS='' read -r -d '' -n 4097 key <"$_cudaenv_pin"
+  key+="$_cudaenv_found|${PATH-}|${CUDAENV_VERSION-}|${CUDAENV_LIBS-}|${CUDAENV_ROOT-}|${CUDAENV_SITE-}|\
+${VIRTUAL_ENV-}|${CONDA_PREFIX-}|${PYENV_VERSION-}|${PYTHONPATH-}|${LOADEDMODULES-}"
 }
 
-_cudaenv_files_changed() {
-  local file index=0
-  [[ -n $_cudaenv_unsure && ${BASH_VERSINFO[0]} -lt 5 ]] && return
-  for file in ${_cudaenv_watched[@]+"${_cudaenv_watched[@]}"}; do
-    [[ $file -nt ${_cudaenv_stamps[index]} || $file -ot ${_cudaenv_stamps[index++]} ]] && return
-  done
-  for file in ${_cudaenv_absent[@]+"${_cudaenv_absent[@]}"}; do
-    [[ -e $file ]] && return
-  done
-  return 1
+_cudaenv_settle() {
+  local key
+  _cudaenv_remember
+  _cudaenv_read_key || :
+  _cudaenv_key=$key
 }
 
 _cudaenv_call() {
@@ -59,11 +63,10 @@ _cudaenv_call() {
 
 _cudaenv_prompt() {
   local last_status=$? key
-  _cudaenv_read_key
-  if [[ $key != "$_cudaenv_key" ]] || _cudaenv_files_changed; then
+  [[ ${PWD-} == "$_cudaenv_folder" ]] || _cudaenv_remember
+  if _cudaenv_read_key && [[ $key != "$_cudaenv_key" ]] || _cudaenv_files_changed; then
     _cudaenv_call "first=${1-}" || :
-    _cudaenv_read_key
-    _cudaenv_key=$key
+    _cudaenv_settle
   fi
   return "$last_status"
 }
@@ -72,11 +75,10 @@ unalias cudaenv 2>/dev/null || :
 function cudaenv {
   case ${1-} in
     use | shell)
-      local result=0 key
+      local result=0
       _cudaenv_call -- "$@" || result=$?
       if ((result == 0 || result == 3)) && [[ " $* " != *' --help '* && " $* " != *' -h '* ]]; then
-        _cudaenv_read_key
-        _cudaenv_key=$key
+        _cudaenv_settle
       fi
       return "$result"
       ;;

@@ -7,7 +7,7 @@ set -g _cudaenv_test
 # Before 3.6 fish cannot compare times, so there the program runs at every prompt.
 test / -ef / 2>/dev/null; and set -g _cudaenv_sees_times
 
-# Each command costs fish a lot, so what to look at is worked out once, as the arguments of one `test`.
+# What to look at is worked out once, as the arguments of one `test`.
 function _cudaenv_remember
     set -g _cudaenv_folder $PWD
     set -g _cudaenv_test -z x

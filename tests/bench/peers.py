@@ -5,6 +5,7 @@ the median of five rounds in which the two sides take turns.
 """
 
 import json
+import re
 import shlex
 import statistics
 import sys
@@ -36,6 +37,7 @@ class Bench:
         self.box = box = Sandbox(folder)
         trees.empty_venv(box.home / "venv")
         box.env |= activated(box.home / "venv")
+        (box.home / ".local/share/fish/generated_completions").mkdir(parents=True)
         box.add("conda-12.4")
         # The others are real runtimes, a third of them of the pinned release, so ranking has work to do.
         for number in range(toolkits - 1):
@@ -69,9 +71,7 @@ class Bench:
             else f"for i in {{1..{count}}}; do {line}; done"
         )
         script = f"{setup}\n{line}\ndate +@%s%N\n{loop}\ndate +@%s%N"
-        start, end = (
-            int(word[1:]) for word in self.run(shell, "-c", script).stdout.split() if word[0] == "@"
-        )
+        start, end = map(int, re.findall(r"@(\d+)", self.run(shell, "-c", script).stdout))
         return (end - start) / count / 1e9
 
     def memory(self, *command):
