@@ -3,12 +3,13 @@
 
 #include <curl/curl.h>
 #include <sched.h>
-#include <semaphore.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <clocale>
+#include <condition_variable>
 #include <csignal>
+#include <set>
 #include <thread>
 
 #include "base/value.hpp"
@@ -29,12 +30,36 @@ int usable_processors() {
   return ::sched_getaffinity(0, sizeof usable, &usable) == 0 ? CPU_COUNT(&usable) : 2;
 }
 
+/// Lets as many archives unpack as there are processors. The largest decides the end, so of those that
+/// wait, the first in the list goes next.
+class Turns {
+ public:
+  void take(std::size_t index) {
+    std::unique_lock guard(mutex_);
+    waiting_.insert(index);
+    changed_.wait(guard, [&] { return free_ > 0 && *waiting_.begin() == index; });
+    waiting_.erase(index);
+    --free_;
+    changed_.notify_all();
+  }
+
+  void give_back() {
+    const std::lock_guard guard(mutex_);
+    ++free_;
+    changed_.notify_all();
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::set<std::size_t> waiting_;
+  int free_ = usable_processors();
+};
+
 /// Each worker takes an archive from download through its check to its folder.
 class Batch {
  public:
-  explicit Batch(const Value& task) : archives_(task["archives"].items()), stall_(task["stall"].number()) {
-    ::sem_init(&unpacking_slots_, 0, static_cast<unsigned>(usable_processors()));
-  }
+  explicit Batch(const Value& task) : archives_(task["archives"].items()), stall_(task["stall"].number()) {}
 
   bool run() {
     std::vector<std::thread> workers(static_cast<std::size_t>(std::clamp(usable_processors(), 4, 8)));
@@ -49,7 +74,7 @@ class Batch {
       const Value& archive = archives_[index];
       try {
         obtain(archive);
-        unpack_in_turn(archive);
+        unpack_in_turn(index);
       } catch (const Error& error) {
         if (!failed_.exchange(true)) progress_.say(error.one_line());
       }
@@ -90,11 +115,12 @@ class Batch {
                 "the file is damaged or was changed; try another mirror or source");
   }
 
-  /// More at once than there are processors would only hold up the largest.
-  void unpack_in_turn(const Value& archive) {
+  void unpack_in_turn(std::size_t index) {
+    const Value& archive = archives_[index];
     const fs::path file = archive["file"].text();
-    while (::sem_wait(&unpacking_slots_) != 0) continue;
-    const std::unique_ptr<sem_t, int (*)(sem_t*)> slot(&unpacking_slots_, ::sem_post);
+    const auto give_back = [](Turns* turns) { turns->give_back(); };
+    turns_.take(index);
+    const std::unique_ptr<Turns, decltype(give_back)> turn(&turns_, give_back);
     unpack(file, archive["folder"].text(), meter(archive, "unpacking", size_of(file)));
   }
 
@@ -103,7 +129,7 @@ class Batch {
   Progress progress_;
   std::atomic<std::size_t> next_ = 0;
   std::atomic<bool> failed_ = false;
-  sem_t unpacking_slots_{};  ///< std::counting_semaphore can miss a wake-up in gcc 11 and 12.
+  Turns turns_;
 };
 
 int perform(const std::string& task_text) {

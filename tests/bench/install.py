@@ -1,5 +1,5 @@
 """Times `cudaenv install` from a loopback mirror against curl, sha256sum and tar on each archive in turn,
-and measures its memory with small and large archives.
+and measures its memory with small and large archives. The time needs an otherwise idle machine.
 
     PYTHONPATH=tests ~/.cache/cudaenv-tests/tools/bin/python tests/bench/install.py [ROUNDS]
 """
