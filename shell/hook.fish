@@ -2,16 +2,13 @@
 
 set -g _cudaenv_key
 set -g _cudaenv_pyenv
-set -g _cudaenv_folder
 set -g _cudaenv_test
-# Before 3.6 fish cannot compare times, so there the program runs at every prompt.
-test / -ef / 2>/dev/null; and set -g _cudaenv_sees_times
 
 # What to look at is worked out once, as the arguments of one `test`.
 function _cudaenv_remember
-    set -g _cudaenv_folder $PWD
     set -g _cudaenv_test -z x
     set -g _cudaenv_pin
+    set -g _cudaenv_text
     set -l names .cuda-version
     test -n "$_cudaenv_pyenv"; and set -a names .python-version
     for name in $names
@@ -31,12 +28,13 @@ function _cudaenv_remember
         set -a _cudaenv_test -o $file -nt $_cudaenv_stamps[$index] -o $file -ot $_cudaenv_stamps[$index]
         set index (math $index + 1)
     end
+    # An old fish cannot compare times, so there the program runs at every prompt.
+    test / -ef / 2>/dev/null; or set -g _cudaenv_test -n x
 end
 
 function _cudaenv_read_key
-    set -l pin
-    test -f "$_cudaenv_pin[1]" -a -r "$_cudaenv_pin[1]"; and read -z -n 4097 pin <$_cudaenv_pin[1]
-    set -g _cudaenv_now "$_cudaenv_pin|$pin|$PATH|$CUDAENV_VERSION|$CUDAENV_LIBS|$CUDAENV_ROOT|$CUDAENV_SITE|$VIRTUAL_ENV|$CONDA_PREFIX|$PYENV_VERSION|$PYTHONPATH|$LOADEDMODULES"
+    test -f "$_cudaenv_pin[1]" -a -r "$_cudaenv_pin[1]"; and read -g -z -n 4097 _cudaenv_text <$_cudaenv_pin[1]
+    set -g _cudaenv_now "$_cudaenv_pin|$_cudaenv_text|$PATH|$CUDAENV_VERSION|$CUDAENV_LIBS|$CUDAENV_ROOT|$CUDAENV_SITE|$VIRTUAL_ENV|$CONDA_PREFIX|$PYENV_VERSION|$PYTHONPATH|$LOADEDMODULES"
 end
 
 function _cudaenv_settle
@@ -55,15 +53,15 @@ function _cudaenv_is_gone
 end
 
 function _cudaenv_prompt --on-event fish_prompt
-    test "$PWD" = "$_cudaenv_folder"; or _cudaenv_remember
     _cudaenv_read_key
-    if not set -q _cudaenv_sees_times; or test "$_cudaenv_now" != "$_cudaenv_key"; or test $_cudaenv_test
+    if test "$_cudaenv_now" != "$_cudaenv_key" -o $_cudaenv_test
         _cudaenv_is_gone; or $_cudaenv_bin hook fish "said=$_cudaenv_said" "first=$_cudaenv_first" | source
         _cudaenv_settle
     end
 end
 
 function _cudaenv_moved --on-variable PWD
+    _cudaenv_remember
     status is-command-substitution; or _cudaenv_prompt
 end
 
@@ -87,5 +85,6 @@ function cudaenv
 end
 
 set -g _cudaenv_first 1
+_cudaenv_remember
 _cudaenv_prompt
 set -g _cudaenv_first

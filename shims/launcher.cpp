@@ -36,11 +36,12 @@ int stand_in(const char* release, int count, char** words) {
         release, release);
     return 0;
   }
-  std::fprintf(stderr,
-               "nvcc fatal: the selected CUDA %s has libraries but no compiler, and another release's would "
-               "not match them.\n"
-               "`cudaenv list` shows which toolkits have one; `cudaenv install %s` gets one.\n",
-               release, release);
+  std::fprintf(
+      stderr,
+      "nvcc fatal: the selected CUDA %s has libraries but no compiler, and another release's would "
+      "not match them.\n"
+      "`cudaenv list` shows which toolkits have one; `cudaenv install %s` gets one, or says where to.\n",
+      release, release);
   return 1;
 }
 

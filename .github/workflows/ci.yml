@@ -6,7 +6,7 @@ permissions:
 
 jobs:
   test:
-    # The tests need about 40 GB of disk, and root for their mount namespaces.
+    # The tests need about 45 GB of disk, and root for their mount namespaces.
     runs-on: ubuntu-latest
     container:
       image: debian:12

@@ -10,11 +10,7 @@ std::optional<Selection> select_from_shortlist(const Choice& choice, const Envir
   if (request.type == Request::Type::system || request.type == Request::Type::automatic ||
       !request.addons.empty())
     return std::nullopt;
-  Preferences preferences{.processor = host_processor()};
-  for (const char* name : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
-    for (const fs::path& prefix : environment.folders(name))
-      preferences.active_environments.push_back(real_path(prefix));
-  }
+  const Preferences preferences = preferences_in(environment);
   std::optional<std::vector<Install>> leaders = shortlist(
       places,
       {[&](const Install& install) {

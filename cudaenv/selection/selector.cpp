@@ -53,18 +53,22 @@ std::string Selection::resolved_request(bool settle_auto) const {
   return join(words, " ");
 }
 
+Preferences preferences_in(const Environment& environment) {
+  Preferences preferences{.processor = host_processor()};
+  for (const char* name : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
+    for (const fs::path& prefix : environment.folders(name))
+      preferences.active_environments.push_back(real_path(prefix));
+  }
+  return preferences;
+}
+
 Selector::Selector(const Environment& environment, const Places& places, Registry& registry,
                    std::optional<Python> python)
     : environment_(environment),
       places_(places),
       registry_(registry),
       python_(std::move(python)),
-      preferences_{.processor = host_processor()} {
-  for (const char* name : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
-    for (const fs::path& prefix : environment.folders(name))
-      preferences_.active_environments.push_back(real_path(prefix));
-  }
-}
+      preferences_(preferences_in(environment)) {}
 
 std::optional<Selection> Selector::select(const Choice& choice, Scanning scanning) {
   if (choice.request.type == Request::Type::system) return std::nullopt;

@@ -26,6 +26,8 @@ enum class Scanning {
   once_if_needed
 };
 
+Preferences preferences_in(const Environment& environment);
+
 class Selector {
  public:
   Selector(const Environment& environment, const Places& places, Registry& registry,

@@ -1,7 +1,6 @@
 """Times `cudaenv install` from a loopback mirror against curl, sha256sum and tar on each archive in turn,
 and measures its memory with small and large archives. The time needs an otherwise idle machine.
-
-    PYTHONPATH=tests ~/.cache/cudaenv-tests/tools/bin/python tests/bench/install.py [ROUNDS]
+An argument sets the number of rounds.
 """
 
 import json
