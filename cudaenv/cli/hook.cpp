@@ -55,7 +55,9 @@ int follow_the_prompt(Context& context, const HookCall& call, bool is_first) {
     }
     append(messages, plan.activation.warnings);
     // Outside `auto`, a selection explains itself only when it is not the locked one.
-    if (plan.selection && !plan.selection->reason.empty() && plan.choice.request.type != Request::Type::automatic) messages.push_back(plan.selection->reason);
+    if (plan.selection && !plan.selection->reason.empty() &&
+        plan.choice.request.type != Request::Type::automatic)
+      messages.push_back(plan.selection->reason);
     if (plan.selection) append(messages, module_warnings(plan));
     if (const std::string conflict = overridden_pin(context, plan); !conflict.empty())
       messages.push_back(conflict);

@@ -14,7 +14,8 @@ constexpr std::array makers{
     init_command,    scan_command,   add_command,     remove_command, list_command,    use_command,
     local_command,   global_command, current_command, prefix_command, which_command,   exec_command,
     env_command,     verify_command, doctor_command,  why_command,    explain_command, link_command,
-    modules_command, shims_command,  kernel_command,  diff_command,   install_command, uninstall_command, lock_command, clean_command,
+    modules_command, shims_command,  kernel_command,  diff_command,   install_command, uninstall_command,
+    lock_command,    clean_command,
 };
 
 int run_words(Context& context, const Strings& words) {
@@ -45,6 +46,7 @@ int run_words(Context& context, const Strings& words) {
 
 std::vector<Command> all_commands() {
   std::vector<Command> commands;
+  commands.reserve(makers.size());
   for (const auto& make : makers) commands.push_back(make());
   return commands;
 }

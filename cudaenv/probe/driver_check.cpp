@@ -14,9 +14,8 @@ std::string sentence_for(const DriverReport& driver, const Version& release) {
   if (driver.error == stub_library_error)
     return cat(driver.library, " is a stub for linking, not a driver; take its folder off LD_LIBRARY_PATH");
   if (!driver.present()) return "no NVIDIA driver here: builds work, but nothing will run on a GPU";
-  const std::string subject =
-      cat("driver", driver.version.empty() ? "" : ' ' + driver.version,
-          driver.supported.empty() ? "" : cat(" (up to CUDA ", driver.supported, ')'));
+  std::string subject = cat("driver", driver.version.empty() ? "" : ' ' + driver.version,
+                            driver.supported.empty() ? "" : cat(" (up to CUDA ", driver.supported, ')'));
   if (release.empty()) return subject;
   const std::string oldest = oldest_driver_for(release);
   switch (driver.fit) {

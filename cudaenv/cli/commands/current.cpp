@@ -18,7 +18,7 @@ void print_frameworks(Context& context, const std::optional<Selection>& selectio
       if (selection && selection->toolkit().release.starts_with(framework.cuda))
         verdict = "fits this toolkit";
       if (selection && selection->toolkit().release[0] != framework.cuda[0])
-        verdict = "cannot build extensions with this toolkit; it " + verdict;
+        verdict.insert(0, "cannot build extensions with this toolkit; it ");
     }
     context.console.print(cat("  ", framework.describe(), ' ', verdict));
   }
