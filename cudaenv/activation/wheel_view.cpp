@@ -20,7 +20,7 @@ bool is_older(const WheelLibraries& wheels, std::string_view component, const Ve
 fs::path wheel_view(const Python& python, const Install& toolkit, const Places& places) {
   if (!may_have_wheel_libraries(python)) return {};
   const Version cudart = toolkit.version_of("cudart");
-  ViewPlan plan{.sources = {toolkit.root}};
+  ViewPlan plan;
   std::string identity = cat(host_processor(), toolkit.release[0], ' ', cudart);
   for (const fs::path& site : python.site_folders) {
     if (!is_folder(site)) continue;

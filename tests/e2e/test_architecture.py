@@ -7,7 +7,7 @@ from support.needs import BUILD, REPOSITORY
 
 
 def allowed_includes():
-    page = (REPOSITORY / "docs/architecture.md").read_text()
+    page = (REPOSITORY / "docs/architecture.md").read_text().split("## Programs")[0]
     allowed = {}
     for module, named in re.findall(r"^\| `(\w+)` \|[^|]*\|([^|]*)\|$", page, re.M):
         direct = list(allowed) if "all above" in named else re.findall(r"\w+", named)

@@ -12,7 +12,7 @@ def test_tab_offers_registered_versions(box, name):
     (box.home / ".local/share/fish/generated_completions").mkdir(parents=True)
     box.cudaenv("init", name, "--install")
     terminal = pexpect.spawn(program(name), ["-i"], env=box.environment({"TERM": "xterm"}), cwd=box.home)
-    terminal.send("cudaenv loc\t11\tcudnn=8\t--for\t\rexit\r")
+    terminal.send("cudaenv loca\t11\tcudnn=8\t--for\t\rexit\r")
     terminal.expect(pexpect.EOF, timeout=60)
     assert (box.home / ".cuda-version").read_text() == "11.8\ncudnn=8.9\n"
 

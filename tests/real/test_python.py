@@ -106,10 +106,12 @@ def test_a_newer_toolkits_program_runs_beside_older_wheels(box, open_shell):
     assert shell.type("./a.out") == "12090"
 
 
-def test_use_warns_of_older_wheel_libraries(box, open_shell):
-    box.add("conda-12.8")
-    told = open_shell("bash", env=activated(material("torch-cu12"))).type("cudaenv use 12.8")
-    assert "older nvJitLink 12.8.93" in told
+def test_use_warns_of_older_wheel_libraries_and_of_another_major(box, open_shell):
+    box.add("conda-12.8", "wheels-cu13")
+    shell = open_shell("bash", env=activated(material("torch-cu12")))
+    told = shell.type("cudaenv use 12.8")
+    assert "older nvJitLink 12.8.93" in told and "will not build" not in told
+    assert "extensions for torch 2.8.0 (CUDA 12.8) will not build" in shell.type("cudaenv use 13.0")
 
 
 @pytest.mark.parametrize(

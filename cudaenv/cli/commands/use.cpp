@@ -31,6 +31,13 @@ Strings slower_warnings(const Context& context, const SwitchPlan& plan, const Se
   Strings warnings = module_warnings(plan);
   const Install& toolkit = selection.toolkit();
   warn_of_flags(warnings, toolkit, plan.base);
+  for (const Framework& framework : plan.python ? frameworks_of(*plan.python) : std::vector<Framework>()) {
+    if (!is_one_of(framework.name, {"torch", "paddle"}) || framework.cuda.empty() ||
+        framework.cuda[0] == toolkit.release[0])
+      continue;
+    warnings.push_back(cat("extensions for ", framework.describe(), " will not build with CUDA ",
+                           toolkit.release, "; `cudaenv use auto` chooses a toolkit that fits"));
+  }
   if (plan.python && plan.libs == Libs::automatic) {
     if (const Strings older = older_wheel_libraries(*plan.python, selection.combination); !older.empty()) {
       warnings.push_back(cat("Python's own, older ", join(older, ", "),
