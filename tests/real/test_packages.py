@@ -84,6 +84,7 @@ def test_bootstrap_without_root_or_a_compiler_uses_conda(machine, box, open_shel
         machine.write(f"/usr/local/bin/{missing}", "#!/bin/sh\nexit 127\n")
         machine.path(f"/usr/local/bin/{missing}").chmod(0o755)
     checkout = clone(box.folder)
+    box.env["CMAKE_BUILD_TYPE"] = "None"  # Unoptimised, it builds in half the time.
     # A fixed prefix, so that the compiler's cache serves the next run.
     done = box.run(
         checkout / "bootstrap", "--prefix", "/opt/mine", env=build_variables(checkout), timeout=3000

@@ -69,8 +69,11 @@ int run_modules(Context& context, const Arguments& arguments) {
     listed.push(Value::table({{"module", module}, {"toolkit", toolkit}}));
     rows.push_back({{module}, {toolkit}});
   }
-  arguments.has("json") ? context.console.print_json(Value::table({{"modules", listed}}))
-                        : context.console.print_table(rows);
+  if (arguments.has("json")) {
+    context.console.print_json(Value::table({{"modules", listed}}));
+  } else {
+    context.console.print_table(rows);
+  }
   context.console.warn(cat("`module use ", quote_if_needed(tree.string()), "` offers them"));
   return exit_done;
 }

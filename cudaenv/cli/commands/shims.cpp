@@ -36,8 +36,11 @@ int run_shims(Context& context, const Arguments& arguments) {
                    read_or_empty(helper_program("cudaenv-launcher"), std::size_t{64} << 20U), 0777);
   write_atomically(folder / shim_mark, this_program().string());
   for (const char* tool : tools) replace_link(launcher_name, folder / tool);
-  arguments.has("json") ? context.console.print_json(Value::table({{"path", folder.string()}}))
-                        : context.console.write(folder.string() + '\n');
+  if (arguments.has("json")) {
+    context.console.print_json(Value::table({{"path", folder.string()}}));
+  } else {
+    context.console.write(folder.string() + '\n');
+  }
   return exit_done;
 }
 
