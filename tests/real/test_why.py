@@ -107,6 +107,8 @@ def test_random_graphs(box, seed):
         env = {"LD_LIBRARY_PATH": ":".join(map(str, chance.sample(folders, chance.randint(0, 2)))) or None}
         if chance.random() < 0.25:
             env["LD_PRELOAD"] = chance.choice([copy for copy in copies if copy != file])
+            if box.cudaenv("--version", env=env, status=None).returncode == 127:
+                del env["LD_PRELOAD"]  # It lacks a library, so no dynamic program starts, nor such a cudaenv.
         assert why_says(box, file, env) == loader_says(box, file, env), (file, env)
 
 

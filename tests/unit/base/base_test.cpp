@@ -37,6 +37,11 @@ TEST_CASE("nothing reaches a terminal as a control sequence") {
   CHECK(printable("a\x1b[2J\n\xc2\x9b\xff 工具") == "a\\x1B[2J\\x0A\\xC2\\x9B\\xFF 工具");
 }
 
+TEST_CASE("a letter outside a TOML string is an error, not a space") {
+  for (const char* letter : {"ÿ", "é", "Ж", "工", "\ufffd"})
+    CHECK(contains(error_of([&] { parse_toml(cat(letter, "\n")); }), "line 1"));
+}
+
 TEST_CASE("any text survives escaping, TOML and JSON") {
   const std::string text = "a'b\"c\\d\n\t%41,:$(x)\x7f 工具";
   CHECK(unescape_bytes(escape_bytes(text)) == text);
