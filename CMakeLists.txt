@@ -4,6 +4,7 @@ project(cudaenv VERSION 0.1.0 LANGUAGES C CXX)
 option(CUDAENV_TESTS "Build the unit tests" OFF)
 option(CUDAENV_WERROR "Treat warnings as errors" $ENV{CUDAENV_WERROR})
 option(CUDAENV_SANITIZE "Build the main program and the tests with ASan and UBSan" OFF)
+option(CUDAENV_LTO "Link with LTO, which finds two definitions of one name" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
@@ -26,10 +27,22 @@ function(place_program target folder)
   install(TARGETS ${target} DESTINATION ${folder})
 endfunction()
 
+# CLI11, nlohmann-json, toml++ and fmt cost seconds in each file that uses them. So the sources under one
+# top folder are compiled together, and names that are local to a file must differ within a module.
+function(compile_by_module target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS ARGN)
+    file(RELATIVE_PATH path ${CMAKE_CURRENT_SOURCE_DIR} ${source})
+    string(REGEX MATCH "^[a-z]+" module ${path})
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${module})
+  endforeach()
+endfunction()
+
 add_subdirectory(shims)
 add_subdirectory(cudaenv)
 add_subdirectory(downloader)
 if(CUDAENV_TESTS)
+  enable_testing()
   add_subdirectory(tests/unit)
 endif()
 

@@ -4,8 +4,9 @@
 find_package(Threads REQUIRED)
 add_library(dependencies INTERFACE)
 
-# Headers only: Debian's own toml++ target is a shared library.
-foreach(header boost/version.hpp toml++/toml.h CLI/CLI.hpp nlohmann/json.hpp)
+# Headers only: Debian's own targets for toml++ and fmt are shared libraries.
+target_compile_definitions(dependencies INTERFACE FMT_HEADER_ONLY TOML_HEADER_ONLY=0)
+foreach(header boost/version.hpp toml++/toml.h CLI/CLI.hpp nlohmann/json.hpp fmt/format.h)
   string(MAKE_C_IDENTIFIER "FOLDER_OF_${header}" folder)
   find_path(${folder} ${header} REQUIRED)
   target_include_directories(dependencies SYSTEM INTERFACE ${${folder}})

@@ -8,7 +8,7 @@
 
 #include "base/writing.hpp"
 
-namespace cudaenv {
+namespace cudaenv::downloader {
 
 std::string sha256_of(const fs::path& file) {
   const Descriptor input = open_regular(file);
@@ -29,4 +29,4 @@ std::string sha256_of(const fs::path& file) {
   return text;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::downloader

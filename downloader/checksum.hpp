@@ -2,9 +2,9 @@
 
 #include "base/files.hpp"
 
-namespace cudaenv {
+namespace cudaenv::downloader {
 
 /// In lower-case hexadecimal.
 std::string sha256_of(const fs::path& file);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::downloader

@@ -12,7 +12,7 @@
 #include <set>
 #include <thread>
 
-#include "base/value.hpp"
+#include "base/json.hpp"
 #include "base/writing.hpp"
 #include "checksum.hpp"
 #include "install/downloads.hpp"
@@ -21,7 +21,7 @@
 #include "transfer.hpp"
 #include "unpacking.hpp"
 
-namespace cudaenv {
+namespace cudaenv::downloader {
 namespace {
 
 /// On a cluster, a job may use far fewer than the machine has.
@@ -59,7 +59,8 @@ class Turns {
 /// Each worker takes an archive from download through its check to its folder.
 class Batch {
  public:
-  explicit Batch(const Value& task) : archives_(task["archives"].items()), stall_(task["stall"].number()) {}
+  explicit Batch(const ParsedJson& task)
+      : archives_(member(task, "archives")), stall_(number_in(task, "stall")) {}
 
   bool run() {
     std::vector<std::thread> workers(static_cast<std::size_t>(std::clamp(usable_processors(), 4, 8)));
@@ -71,38 +72,39 @@ class Batch {
  private:
   void work() {
     for (std::size_t index = next_++; index < archives_.size() && !failed_; index = next_++) {
-      const Value& archive = archives_[index];
+      const ParsedJson& archive = archives_[index];
       try {
         obtain(archive);
         unpack_in_turn(index);
       } catch (const Error& error) {
         if (!failed_.exchange(true)) progress_.say(error.one_line());
       }
-      progress_.remove(archive["name"].text());
+      progress_.remove(text_in(archive, "name"));
     }
   }
 
-  std::function<void(long long)> meter(const Value& archive, const char* activity, long long total) {
+  std::function<void(long long)> meter(const ParsedJson& archive, const char* activity, long long total) {
     return [this, &archive, activity, total](long long done) {
       if (failed_) throw Error("stopped");
-      progress_.show(archive["name"].text(), activity, done, total);
+      progress_.show(text_in(archive, "name"), activity, done, total);
     };
   }
 
-  void obtain(const Value& archive) {
-    const fs::path file = archive["file"].text();
-    const std::string& url = archive["url"].text();
-    const std::string& expected = archive["sha256"].text();
+  void obtain(const ParsedJson& archive) {
+    const fs::path file = text_in(archive, "file");
+    const std::string& url = text_in(archive, "url");
+    const std::string& expected = text_in(archive, "sha256");
     if (expected.empty()) return;
     std::string found = url.empty() || is_file(file) ? sha256_of(file) : "";
-    const Download wanted{url,
-                          cat(file, ".part"),
-                          archive["size"].number(),
-                          stall_,
-                          meter(archive, "fetching", archive["size"].number()),
-                          [&](const std::string& cause) {
-                            progress_.say(cat(archive["name"].text(), ": ", cause, "; trying again"));
-                          }};
+    const Download wanted{
+        url,
+        fmt::format("{}.part", file),
+        number_in(archive, "size"),
+        stall_,
+        meter(archive, "fetching", number_in(archive, "size")),
+        [&](const std::string& cause) {
+          progress_.say(fmt::format("{}: {}; trying again", text_in(archive, "name"), cause));
+        }};
     // The second try is from the start, since the fault may lie in what an earlier run left.
     for (int tries = 0; tries < 2 && found != expected && !url.empty(); ++tries) {
       download(wanted);
@@ -110,21 +112,21 @@ class Batch {
       found == expected ? rename_path(wanted.file, file) : remove_tree(wanted.file);
     }
     if (found == expected) return;
-    throw Error(cat(url.empty() ? file.string() : without_password(url), " has the SHA-256 ", found, ", not ",
-                    expected),
+    throw Error(fmt::format("{} has the SHA-256 {}, not {}",
+                            url.empty() ? file.string() : install::without_password(url), found, expected),
                 "the file is damaged or was changed; try another mirror or source");
   }
 
   void unpack_in_turn(std::size_t index) {
-    const Value& archive = archives_[index];
-    const fs::path file = archive["file"].text();
+    const ParsedJson& archive = archives_[index];
+    const fs::path file = text_in(archive, "file");
     const auto give_back = [](Turns* turns) { turns->give_back(); };
     turns_.take(index);
     const std::unique_ptr<Turns, decltype(give_back)> turn(&turns_, give_back);
-    unpack(file, archive["folder"].text(), meter(archive, "unpacking", size_of(file)));
+    unpack(file, text_in(archive, "folder"), meter(archive, "unpacking", install::size_of(file)));
   }
 
-  const std::vector<Value>& archives_;
+  const ParsedJson& archives_;
   long stall_;
   Progress progress_;
   std::atomic<std::size_t> next_ = 0;
@@ -134,16 +136,17 @@ class Batch {
 
 int perform(const std::string& task_text) {
   if (task_text.empty()) throw bad_input("this program is for `cudaenv install` to run");
-  const Value task = parse_json(task_text);
-  if (!task["archives"].is_null()) return Batch(task).run() ? exit_done : exit_failed;
-  const Document answer = task["hash"].is_null() ? get_text(task["get"].text(), task["stall"].number())
-                                                 : Document{sha256_of(task["hash"].text())};
-  if (!answer.text) return answer.forbidden ? exit_forbidden : exit_no_such_document;
+  const ParsedJson task = parse_json(task_text);
+  if (task.contains("archives")) return Batch(task).run() ? exit_done : exit_failed;
+  const install::Document answer = task.contains("get")
+                                       ? get_text(text_in(task, "get"), number_in(task, "stall"))
+                                       : install::Document{sha256_of(text_in(task, "hash"))};
+  if (!answer.text) return answer.forbidden ? install::exit_forbidden : install::exit_no_such_document;
   return write_descriptor(STDOUT_FILENO, *answer.text) ? exit_done : exit_failed;
 }
 
 }  // namespace
-}  // namespace cudaenv
+}  // namespace cudaenv::downloader
 
 int main() {
   using namespace cudaenv;
@@ -152,9 +155,9 @@ int main() {
   for (const int number : {SIGPIPE, SIGXFSZ, SIGTTOU}) static_cast<void>(std::signal(number, SIG_IGN));
   curl_global_init(CURL_GLOBAL_DEFAULT);
   try {
-    return perform(Environment::of_this_process().get(download_task_variable));
+    return downloader::perform(Environment::of_this_process().get(install::download_task_variable));
   } catch (const std::exception& error) {
-    write_descriptor(STDERR_FILENO, cat(error.what(), '\n'));
+    write_descriptor(STDERR_FILENO, fmt::format("{}\n", error.what()));
     return exit_failed;
   }
 }

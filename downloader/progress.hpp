@@ -5,7 +5,7 @@
 #include <mutex>
 #include <string>
 
-namespace cudaenv {
+namespace cudaenv::downloader {
 
 /// On a terminal, a bar on stderr for each archive in hand. Elsewhere, only the lines given to `say`.
 /// Any thread may call it.
@@ -27,4 +27,4 @@ class Progress {
   std::chrono::steady_clock::time_point drawn_at_;
 };
 
-}  // namespace cudaenv
+}  // namespace cudaenv::downloader

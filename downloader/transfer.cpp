@@ -11,7 +11,7 @@
 #include "base/environment.hpp"
 #include "base/writing.hpp"
 
-namespace cudaenv {
+namespace cudaenv::downloader {
 namespace {
 
 constexpr std::size_t largest_text = std::size_t{3} << 20U;
@@ -100,7 +100,7 @@ Reply request(const std::string& url, long long offset, long stall_seconds, cons
   curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, stall_seconds);
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
   curl_easy_setopt(curl, CURLOPT_WRITEDATA, &receiver);
-  if (offset > 0) curl_easy_setopt(curl, CURLOPT_RANGE, cat(offset, '-').c_str());
+  if (offset > 0) curl_easy_setopt(curl, CURLOPT_RANGE, fmt::format("{}-", offset).c_str());
   limit_redirects(curl, url.starts_with("https:"));
   trust_system_certificates(curl);
 
@@ -113,8 +113,9 @@ Reply request(const std::string& url, long long offset, long stall_seconds, cons
   reply.retry_after = seconds;
 #endif
   reply.problem = message[0] != '\0' ? message.data() : curl_easy_strerror(reply.code);
-  if (reply.status >= 400) reply.problem = cat("the server answered ", reply.status);
-  if (reply.code == CURLE_OPERATION_TIMEDOUT) reply.problem = cat("nothing came for ", stall_seconds, " s");
+  if (reply.status >= 400) reply.problem = fmt::format("the server answered {}", reply.status);
+  if (reply.code == CURLE_OPERATION_TIMEDOUT)
+    reply.problem = fmt::format("nothing came for {} s", stall_seconds);
   return reply;
 }
 
@@ -128,19 +129,19 @@ void empty_out(const Descriptor& file, const fs::path& path) {
 
 }  // namespace
 
-Document get_text(const std::string& url, long stall_seconds) {
+install::Document get_text(const std::string& url, long stall_seconds) {
   for (int failures = 1;; ++failures) {
     std::string text;
     const Reply reply = request(url, 0, stall_seconds, [&](std::string_view bytes, long) {
       text += bytes;
-      if (text.size() > largest_text) throw Error(without_password(url) + " is larger than 3 MiB");
+      if (text.size() > largest_text) throw Error(install::without_password(url) + " is larger than 3 MiB");
     });
     if (reply.code == CURLE_OK) return {text};
     if (reply.is_missing()) return {.forbidden = reply.status == 403};
     if (failures == 3 || !(reply.is_busy() || reply.was_cut())) {
-      throw Error(cat("cannot get ", without_password(url),
-                      reply.code == CURLE_OPERATION_TIMEDOUT ? " within CUDAENV_TIMEOUT: " : ": ",
-                      reply.problem));
+      throw Error(fmt::format("cannot get {}{}{}", install::without_password(url),
+                              reply.code == CURLE_OPERATION_TIMEDOUT ? " within CUDAENV_TIMEOUT: " : ": ",
+                              reply.problem));
     }
     pause_before_retry(failures, std::min(reply.retry_after, 2LL));
   }
@@ -149,7 +150,7 @@ Document get_text(const std::string& url, long stall_seconds) {
 void download(const Download& wanted) {
   const Descriptor file(::open(wanted.file.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666));
   if (!file) throw system_error("write", wanted.file);
-  const std::string url = without_password(wanted.url);
+  const std::string url = install::without_password(wanted.url);
   long long held = ::lseek(file.get(), 0, SEEK_END);
   long long furthest = held;
   for (int failures = 0; held < wanted.size;) {
@@ -162,14 +163,15 @@ void download(const Download& wanted) {
       held += static_cast<long long>(bytes.size());
       if (held > wanted.size) {
         empty_out(file, wanted.file);
-        throw Error(cat(url, " is larger than the ", wanted.size, " bytes that its manifest gives"),
+        throw Error(fmt::format("{} is larger than the {} bytes that its manifest gives", url, wanted.size),
                     "check the mirror");
       }
       if (!write_descriptor(file.get(), bytes)) throw system_error("write", wanted.file);
       wanted.advanced(held);
     });
     if (held == wanted.size) return;
-    if (reply.code == CURLE_OK) reply.problem = cat("it ends after ", held, " of ", wanted.size, " bytes");
+    if (reply.code == CURLE_OK)
+      reply.problem = fmt::format("it ends after {} of {} bytes", held, wanted.size);
     failures = held > furthest ? 1 : failures + 1;
     furthest = std::max(furthest, held);
     const bool range_refused = reply.status == 416;
@@ -180,11 +182,11 @@ void download(const Download& wanted) {
     const bool may_pass =
         reply.code == CURLE_OK || range_refused || reply.is_busy() || reply.was_cut() || reply.was_silent();
     if (!may_pass || failures == tries_without_progress)
-      throw Error(cat("cannot get ", url, ": ", reply.problem), "check the network or the mirror");
+      throw Error(fmt::format("cannot get {}: {}", url, reply.problem), "check the network or the mirror");
     wanted.advanced(held);
     wanted.retrying(reply.problem);
     pause_before_retry(failures, std::min(reply.retry_after, 30LL));
   }
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::downloader

@@ -6,10 +6,10 @@
 
 #include "install/downloads.hpp"
 
-namespace cudaenv {
+namespace cudaenv::downloader {
 
 /// A small document. A host that is silent for that long is given up.
-Document get_text(const std::string& url, long stall_seconds);
+install::Document get_text(const std::string& url, long stall_seconds);
 
 struct Download {
   std::string url;
@@ -23,4 +23,4 @@ struct Download {
 /// Brings the file to its full size. It goes on trying for as long as the tries get further.
 void download(const Download& wanted);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::downloader

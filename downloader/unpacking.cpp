@@ -11,7 +11,7 @@
 #include "base/writing.hpp"
 #include "install/sizes.hpp"
 
-namespace cudaenv {
+namespace cudaenv::downloader {
 namespace {
 
 using Reader = std::unique_ptr<archive, decltype(&archive_read_free)>;
@@ -40,7 +40,7 @@ class Unpacker {
       : file_(file),
         folder_(std::move(folder)),
         advanced_(advanced),
-        limit_((256LL << 20U) + 20 * size_of(file)) {}
+        limit_((256LL << 20U) + 20 * install::size_of(file)) {}
 
   void run() {
     if (archive_read_open_filename(outer_.get(), file_.c_str(), chunk_size) != ARCHIVE_OK)
@@ -54,22 +54,25 @@ class Unpacker {
     }
     for (const auto& [name, target] : links_) {
       for (fs::path above = fs::path(name).parent_path(); !above.empty(); above = above.parent_path()) {
-        if (links_.contains(above.string())) throw refused(cat("its member ", name, " lies behind a link"));
+        if (links_.contains(above.string()))
+          throw refused(fmt::format("its member {} lies behind a link", name));
       }
       make_folders((folder_ / name).parent_path());
-      if (is_present(folder_ / name)) throw refused(cat("its link ", name, " stands in for another member"));
+      if (is_present(folder_ / name))
+        throw refused(fmt::format("its link {} stands in for another member", name));
       make_link(target, folder_ / name);
     }
   }
 
  private:
   Error refused(const std::string& why) const {
-    return Error(cat(name_of(file_), " is refused: ", why), "get it from a place that you trust");
+    return Error(fmt::format("{} is refused: {}", name_of(file_), why), "get it from a place that you trust");
   }
 
   Error unreadable(archive* reader) const {
-    return Error(cat("cannot unpack ", name_of(file_), ": ", text_or_empty(archive_error_string(reader))),
-                 "check that it is a whole archive");
+    return Error(
+        fmt::format("cannot unpack {}: {}", name_of(file_), text_or_empty(archive_error_string(reader))),
+        "check that it is a whole archive");
   }
 
   archive_entry* next(archive* reader) const {
@@ -96,7 +99,7 @@ class Unpacker {
   std::string inside_name(const std::string& spelled) const {
     Strings steps = split(spelled, '/');
     if (spelled.starts_with('/') || includes(steps, ".."))
-      throw refused(cat("its member ", spelled, " leads outside its folder"));
+      throw refused(fmt::format("its member {} leads outside its folder", spelled));
     std::erase_if(steps, [](const std::string& step) { return step.empty() || step == "."; });
     return join(steps, "/");
   }
@@ -106,14 +109,14 @@ class Unpacker {
     auto depth = std::ranges::count(name, '/');
     for (const std::string& step : split(target, '/')) {
       if (target.starts_with('/') || (step == ".." && depth-- == 0))
-        throw refused(cat("its link ", name, " leads outside its folder, to ", target));
+        throw refused(fmt::format("its link {} leads outside its folder, to {}", name, target));
       if (!is_one_of(step, {"..", ".", ""})) depth = 0;
     }
     links_[name] = target;
   }
 
   void take(archive* reader, archive_entry* entry) {
-    if (++members_ > most_members) throw refused(cat("it has more than ", most_members, " members"));
+    if (++members_ > most_members) throw refused(fmt::format("it has more than {} members", most_members));
     const std::string name = inside_name(text_or_empty(archive_entry_pathname(entry)));
     const auto type = archive_entry_filetype(entry);
     if (type == AE_IFDIR) return;
@@ -130,12 +133,12 @@ class Unpacker {
       check_size(written_ + std::min<long long>(archive_entry_size(entry), limit_ + 1));
       write_member(reader, path, (archive_entry_perm(entry) & 0100U) != 0 ? 0755 : 0644);
     } else {
-      throw refused(cat("its member ", name, " is a device or a pipe"));
+      throw refused(fmt::format("its member {} is a device or a pipe", name));
     }
   }
 
   void check_size(long long bytes) const {
-    if (bytes > limit_) throw refused("it unpacks to more than " + size_text(limit_));
+    if (bytes > limit_) throw refused("it unpacks to more than " + install::size_text(limit_));
   }
 
   void write_member(archive* reader, const fs::path& path, mode_t mode) {
@@ -169,4 +172,4 @@ void unpack(const fs::path& archive_file, const fs::path& folder,
   Unpacker(archive_file, folder, advanced).run();
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::downloader

@@ -4,7 +4,7 @@
 
 #include "base/files.hpp"
 
-namespace cudaenv {
+namespace cudaenv::downloader {
 
 /// Unpacks a tar, a zip or a .deb's data into a new folder. It throws on a member that is not a file, a
 /// folder or a link, on a name or link that leads outside, and past 256 MiB plus 20 times the archive's
@@ -12,4 +12,4 @@ namespace cudaenv {
 void unpack(const fs::path& archive_file, const fs::path& folder,
             const std::function<void(long long bytes)>& advanced);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::downloader

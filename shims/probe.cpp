@@ -1,11 +1,15 @@
 // Loads one NVIDIA library through the real loader, and says what it got. It is a program of its own
 // because these libraries abort, and it links to libc alone so that LD_LIBRARY_PATH cannot break it.
 //
-//   cudaenv-probe library COMPONENT NAME [PART...]
+//   cudaenv-probe library NAME [STEP...]
 //   cudaenv-probe driver [devices]
 //   cudaenv-probe nvml
 //   cudaenv-probe convolution CUDART CUDNN
 //   cudaenv-probe allreduce CUDART NCCL
+//
+// The steps that ask for a version are `returns=F` and `stores=F` (one integer), `fields=F` (major and minor)
+// and `property=F` (one field a call). `built_for=F` returns a CUDA version, `check=F` must return 0 if it
+// exists, and `part=PATH` loads one more file.
 
 #include <link.h>
 #include <unistd.h>
@@ -36,52 +40,33 @@ void answer_version(std::initializer_list<int> fields) {
   std::putchar('\n');
 }
 
-void ask_cudnn(void* library, bool every_part) {
-  answer_number("code", call(library, "cudnnGetVersion"));
-  answer_number("built_for", call(library, "cudnnGetCudartVersion"));
-  if (!every_part) return;
-  // Each of these makes the front library open a part in its own way, and compare versions.
-  for (const char* check :
-       {"cudnnGraphVersionCheck", "cudnnOpsVersionCheck", "cudnnCnnVersionCheck", "cudnnAdvVersionCheck",
-        "cudnnOpsInferVersionCheck", "cudnnOpsTrainVersionCheck", "cudnnCnnInferVersionCheck",
-        "cudnnCnnTrainVersionCheck", "cudnnAdvInferVersionCheck", "cudnnAdvTrainVersionCheck"}) {
-    if (const int status = call(library, check); status > 0) {
-      std::fprintf(stderr, "%s gave error %d\n", check, status);
-      _exit(1);
-    }
-  }
-}
-
-void ask_version(void* library, const char* component) {
+/// False when the library has failed.
+bool take_step(void* library, const char* form, const char* name) {
   int first = 0;
   int second = 0;
   int third = 0;
-  Text property{};
-  std::snprintf(property.data(), property.size(), "%sGetProperty", component);
-  if (is(component, "cudart") || is(component, "nccl")) {
-    if (call(library, is(component, "nccl") ? "ncclGetVersion" : "cudaRuntimeGetVersion", &first) == 0)
-      answer_number("code", first);
-  } else if (is(component, "nvrtc") || is(component, "nvjitlink")) {
-    if (call(library, is(component, "nvrtc") ? "nvrtcVersion" : "nvJitLinkVersion", &first, &second) == 0)
-      answer_version({first, second});
-  } else if (call(library, property.data(), 0, &first) == 0 &&
-             call(library, property.data(), 1, &second) == 0 &&
-             call(library, property.data(), 2, &third) == 0) {
+  if (is(form, "returns")) answer_number("code", call(library, name));
+  if (is(form, "built_for")) answer_number("built_for", call(library, name));
+  if (is(form, "stores") && call(library, name, &first) == 0) answer_number("code", first);
+  if (is(form, "fields") && call(library, name, &first, &second) == 0) answer_version({first, second});
+  if (is(form, "property") && call(library, name, 0, &first) == 0 && call(library, name, 1, &second) == 0 &&
+      call(library, name, 2, &third) == 0)
     answer_version({first, second, third});
+  if (const int status = is(form, "check") ? call(library, name) : 0; status > 0) {
+    std::fprintf(stderr, "%s gave error %d\n", name, status);
+    return false;
   }
+  return !is(form, "part") || open_library(name) != nullptr;
 }
 
-int probe_library(const char* component, const char* name, char** parts) {
+int probe_library(const char* name, char** steps) {
   void* library = open_library(name);
   if (library == nullptr) return 1;
   answer_path(library);
-  if (is(component, "cudnn")) {
-    ask_cudnn(library, *parts != nullptr);
-  } else {
-    ask_version(library, component);
-  }
-  for (; *parts != nullptr; ++parts) {
-    if (open_library(*parts) == nullptr) return 1;
+  for (; *steps != nullptr; ++steps) {
+    char* argument = *steps;
+    const char* form = strsep(&argument, "=");
+    if (argument == nullptr || !take_step(library, form, argument)) return 1;
   }
   dl_iterate_phdr(
       [](dl_phdr_info* loaded, size_t /*size*/, void* /*data*/) {
@@ -141,7 +126,7 @@ int probe_nvml() {
 }
 
 int dispatch(int count, char** words) {
-  if (count >= 4 && is(words[1], "library")) return probe_library(words[2], words[3], words + 4);
+  if (count >= 3 && is(words[1], "library")) return probe_library(words[2], words + 3);
   if (count >= 2 && is(words[1], "driver")) return probe_driver(count > 2);
   if (count == 2 && is(words[1], "nvml")) return probe_nvml();
   if (count == 4 && is(words[1], "convolution")) return run_convolution(words[2], words[3]);

@@ -3,15 +3,17 @@
 #include "activation/compiler_choice.hpp"
 #include "activation/wheel_view.hpp"
 #include "compat/runfiles.hpp"
+#include "toolkit/catalogue.hpp"
 #include "view/toolkit_view.hpp"
 
-namespace cudaenv {
+namespace cudaenv::activation {
 namespace {
 
 /// Some consumers prefer these to CUDA_HOME, so one that is set must not go on naming another toolkit.
-void redirect_rivals(Activation& activation, const Combination& combination, const Environment& environment) {
-  const auto redirect = [&](std::initializer_list<const char*> names, const fs::path& value) {
-    for (const char* name : names) {
+void redirect_rivals(Activation& activation, const toolkit::Combination& combination,
+                     const Environment& environment) {
+  const auto redirect = [&](const Strings& names, const fs::path& value) {
+    for (const std::string& name : names) {
       const bool is_command_line = name_of(value) == "nvcc" && contains(environment.get(name), " ");
       if (!environment.get(name).empty() && !is_command_line)
         activation.exports.values[name] = value.string();
@@ -20,19 +22,21 @@ void redirect_rivals(Activation& activation, const Combination& combination, con
   redirect({"CUDA_ROOT", "CUDA_TOOLKIT_ROOT", "CUDA_TOOLKIT_ROOT_DIR", "CUDA_BIN_PATH", "NVHPC_CUDA_HOME"},
            activation.home);
   redirect({"NVCC", "PYTORCH_NVCC"}, activation.home / "bin/nvcc");
-  if (combination.supplier("cudnn") != nullptr)
-    redirect({"CUDNN_HOME", "CUDNN_PATH", "CUDNN_ROOT"}, activation.home);
-  if (combination.supplier("nccl") != nullptr) redirect({"NCCL_HOME", "NCCL_ROOT"}, activation.home);
+  for (const std::string& component : toolkit::addon_components()) {
+    if (combination.supplier(component) != nullptr)
+      redirect(words(toolkit::library_info(component)->addon->variables), activation.home);
+  }
 }
 
 /// XLA finds libdevice by a flag or in fixed places, where /usr/local/cuda beats any switch.
-void point_xla(Activation& activation, const Environment& environment, const std::optional<Python>& python) {
+void point_xla(Activation& activation, const Environment& environment,
+               const std::optional<python::Python>& python) {
   constexpr std::string_view flag = "--xla_gpu_cuda_data_dir=";
   const std::string chosen(before(after(environment.get("XLA_FLAGS"), flag), " "));
   if (!chosen.empty()) {
     if (!same_file(chosen, activation.home)) {
-      activation.warnings.push_back(cat("XLA_FLAGS sends TensorFlow and JAX to ", chosen, "; drop ", flag,
-                                        " from it to follow the switch"));
+      activation.warnings.push_back(fmt::format(
+          "XLA_FLAGS sends TensorFlow and JAX to {}; drop {} from it to follow the switch", chosen, flag));
     }
     return;
   }
@@ -43,31 +47,32 @@ void point_xla(Activation& activation, const Environment& environment, const std
   if (python && any_site_has({"tensorflow", "jax_plugins"}) &&
       !any_site_has({"nvidia/cuda_nvcc", "nvidia/cu13/nvvm"}) &&
       is_folder(activation.home / "nvvm/libdevice") && !contains(activation.home.string(), " ")) {
-    activation.exports.prepends["XLA_FLAGS"] = {cat(flag, activation.home)};
+    activation.exports.prepends["XLA_FLAGS"] = {fmt::format("{}{}", flag, activation.home)};
   }
 }
 
 }  // namespace
 
-Activation prepare_activation(const Combination& combination, const Environment& environment,
-                              const Places& places, Libs libs, const std::optional<Python>& python) {
-  const Install& toolkit = combination.toolkit;
-  Activation activation{.home = home_of(combination, places),
+Activation prepare_activation(const toolkit::Combination& combination, const Environment& environment,
+                              const Places& places, registry::Libs libs,
+                              const std::optional<python::Python>& python) {
+  const toolkit::Install& toolkit = combination.toolkit;
+  Activation activation{.home = view::home_of(combination, places),
                         .watched = {toolkit.watched.empty() ? toolkit.root : toolkit.watched[0]}};
   const fs::path& home = activation.home;
   if (home != toolkit.root) activation.watched.push_back(home);
   for (const auto& [component, addon] : combination.addons)
     activation.watched.push_back(addon.watched.empty() ? addon.root : addon.watched[0]);
 
-  Exports& exports = activation.exports;
+  dialect::Exports& exports = activation.exports;
   exports.values = {{"CUDA_HOME", home.string()},
                     {"CUDA_PATH", home.string()},
                     {"CUDAToolkit_ROOT", home.string()},
                     {"CUDACXX", (home / "bin/nvcc").string()}};
   exports.prepends["PATH"] = {(home / "bin").string()};
-  if (libs != Libs::none) {
+  if (libs != registry::Libs::none) {
     Strings& folders = exports.prepends["LD_LIBRARY_PATH"];
-    if (libs == Libs::automatic && python) {
+    if (libs == registry::Libs::automatic && python) {
       if (const fs::path wheels = wheel_view(*python, toolkit, places); !wheels.empty())
         folders.push_back(wheels.string());
     }
@@ -78,12 +83,13 @@ Activation prepare_activation(const Combination& combination, const Environment&
   point_xla(activation, environment, python);
 
   if (toolkit.has("nvcc")) {
-    choose_host_compiler(activation, toolkit, environment, places, TorchLimits::of(python, toolkit.release));
+    choose_host_compiler(activation, toolkit, environment, places,
+                         python::TorchLimits::of(python, toolkit.release));
   } else {
-    activation.warnings.push_back(cat(toolkit.name, " has no compiler, so builds will fail or skip CUDA; ",
-                                      how_to_get_nvcc(toolkit.release)));
+    activation.warnings.push_back(fmt::format("{} has no compiler, so builds will fail or skip CUDA; {}",
+                                              toolkit.name, compat::how_to_get_nvcc(toolkit.release)));
   }
   return activation;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::activation

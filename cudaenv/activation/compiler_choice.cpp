@@ -3,13 +3,13 @@
 #include "base/writing.hpp"
 #include "view/store.hpp"
 
-namespace cudaenv {
+namespace cudaenv::activation {
 namespace {
 
-bool reads_ccbin_variable(const Install& toolkit) { return toolkit.release >= Version{12, 6}; }
-bool reads_flag_variables(const Install& toolkit) { return toolkit.release >= Version{11, 5}; }
+bool reads_ccbin_variable(const toolkit::Install& toolkit) { return toolkit.release >= Version{12, 6}; }
+bool reads_flag_variables(const toolkit::Install& toolkit) { return toolkit.release >= Version{11, 5}; }
 /// For these, so does a torch that is installed later or in a build's own environment.
-bool every_torch_checks_cxx(const Install& toolkit) {
+bool every_torch_checks_cxx(const toolkit::Install& toolkit) {
   return toolkit.release[0] == 11 && toolkit.release[1] <= 7;
 }
 
@@ -28,7 +28,7 @@ std::string named_in(const Environment& environment, std::string_view variable) 
 }
 
 /// What the user has told this release's nvcc to use.
-std::string named_for_nvcc(const Install& toolkit, const Environment& environment) {
+std::string named_for_nvcc(const toolkit::Install& toolkit, const Environment& environment) {
   for (const char* variable : {"NVCC_APPEND_FLAGS", "NVCC_PREPEND_FLAGS"}) {
     if (reads_flag_variables(toolkit) && !named_in(environment, variable).empty())
       return named_in(environment, variable);
@@ -37,20 +37,20 @@ std::string named_for_nvcc(const Install& toolkit, const Environment& environmen
 }
 
 /// Before 11.5 nvcc reads no variable, and only runs the first `gcc` and `g++` on PATH.
-fs::path compiler_links(const HostCompiler& compiler, const Places& places) {
+fs::path compiler_links(const toolkit::HostCompiler& compiler, const Places& places) {
   const auto fill = [&](const fs::path& view) {
     make_folders(view / "bin");
     make_link(compiler.c_driver(), view / "bin/gcc");
     make_link(compiler.cxx_driver(), view / "bin/g++");
   };
-  return ensure_view(
+  return view::ensure_view(
              places,
              {"compiler-" + digest(compiler.path.string()), "1", {compiler.path.parent_path()}, fill}) /
          "bin";
 }
 
-void pass_on(Activation& activation, const HostCompiler& compiler, const Install& toolkit,
-             const Environment& environment, const Places& places, const TorchLimits& torch) {
+void pass_on(Activation& activation, const toolkit::HostCompiler& compiler, const toolkit::Install& toolkit,
+             const Environment& environment, const Places& places, const python::TorchLimits& torch) {
   const std::string cxx = compiler.cxx_driver().string();
   const auto set_unless_chosen = [&](const char* variable, const std::string& value) {
     if (environment.get(variable).empty()) activation.exports.values[variable] = value;
@@ -68,21 +68,22 @@ void pass_on(Activation& activation, const HostCompiler& compiler, const Install
   }
 }
 
-std::string too_new(const HostCompiler& compiler, const Install& toolkit) {
-  return cat(compiler.describe(), " is too new for CUDA ", toolkit.release, ", which takes up to ",
-             compiler.limit_in(toolkit));
+std::string too_new(const toolkit::HostCompiler& compiler, const toolkit::Install& toolkit) {
+  return fmt::format("{} is too new for CUDA {}, which takes up to {}", compiler.describe(), toolkit.release,
+                     compiler.limit_in(toolkit));
 }
 
 /// The first that the user named and nvcc accepts. The others that nvcc would meet get a warning.
-std::optional<HostCompiler> named_and_fitting(Activation& activation, const Install& toolkit,
-                                              const Environment& environment) {
-  std::optional<HostCompiler> chosen;
+std::optional<toolkit::HostCompiler> named_and_fitting(Activation& activation,
+                                                       const toolkit::Install& toolkit,
+                                                       const Environment& environment) {
+  std::optional<toolkit::HostCompiler> chosen;
   for (const auto& [variable, compiler] : named_compilers(environment)) {
     if (!compiler.too_new_for(toolkit)) {
       if (!chosen) chosen = compiler;
     } else if (variable != "NVCC_CCBIN" || reads_ccbin_variable(toolkit)) {
-      activation.warnings.push_back(cat(variable, " names ", compiler.path, ", but ",
-                                        too_new(compiler, toolkit), "; change or unset it"));
+      activation.warnings.push_back(fmt::format("{} names {}, but {}; change or unset it", variable,
+                                                compiler.path, too_new(compiler, toolkit)));
     }
   }
   return chosen;
@@ -90,26 +91,27 @@ std::optional<HostCompiler> named_and_fitting(Activation& activation, const Inst
 
 /// `install gcc` is also the way round a glibc that is too new, so its compiler is used even where the
 /// default one fits.
-std::optional<HostCompiler> installed_for(const Install& toolkit, const Environment& environment,
-                                          const Places& places) {
+std::optional<toolkit::HostCompiler> installed_for(const toolkit::Install& toolkit,
+                                                   const Environment& environment, const Places& places) {
   const std::string name =
-      cat("compilers/cuda-", toolkit.release, "/bin/", host_processor(), "-conda-linux-gnu-g++");
+      fmt::format("compilers/cuda-{}/bin/{}-conda-linux-gnu-g++", toolkit.release, host_processor());
   Paths installed = expand(places.root, name);
   append(installed, expand(places.site, name));
   if (installed.empty() || contains(installed[0].string(), " ")) return std::nullopt;
-  return identify_compiler(installed[0].string(), environment);
+  return toolkit::identify_compiler(installed[0].string(), environment);
 }
 
 /// The best that nvcc and torch both accept; else, if nvcc needs one, the best that it accepts.
-std::optional<HostCompiler> best_on_machine(const Install& toolkit, const Environment& environment,
-                                            const TorchLimits& torch, bool nvcc_needs_one) {
-  std::vector<HostCompiler> found = compilers_for(toolkit, environment);
-  std::erase_if(found, [&](const HostCompiler& compiler) {
+std::optional<toolkit::HostCompiler> best_on_machine(const toolkit::Install& toolkit,
+                                                     const Environment& environment,
+                                                     const python::TorchLimits& torch, bool nvcc_needs_one) {
+  std::vector<toolkit::HostCompiler> found = toolkit::compilers_for(toolkit, environment);
+  std::erase_if(found, [&](const toolkit::HostCompiler& compiler) {
     return (compiler.is_clang && !reads_flag_variables(toolkit)) ||
            (torch.refuse(compiler) && !nvcc_needs_one);
   });
   std::stable_partition(found.begin(), found.end(),
-                        [&](const HostCompiler& compiler) { return !torch.refuse(compiler); });
+                        [&](const toolkit::HostCompiler& compiler) { return !torch.refuse(compiler); });
   return found.empty() ? std::nullopt : std::optional(found.front());
 }
 
@@ -121,34 +123,37 @@ std::vector<NamedCompiler> named_compilers(const Environment& environment) {
        {"NVCC_APPEND_FLAGS", "NVCC_PREPEND_FLAGS", "NVCC_CCBIN", "CUDAHOSTCXX", "CC"}) {
     const std::string value = named_in(environment, variable);
     if (value.empty()) continue;
-    if (const auto compiler = identify_compiler(value, environment)) named.push_back({variable, *compiler});
+    if (const auto compiler = toolkit::identify_compiler(value, environment))
+      named.push_back({variable, *compiler});
   }
   return named;
 }
 
-std::optional<HostCompiler> compiler_of_nvcc(const Install& toolkit, const Environment& environment) {
+std::optional<toolkit::HostCompiler> compiler_of_nvcc(const toolkit::Install& toolkit,
+                                                      const Environment& environment) {
   const std::string named = named_for_nvcc(toolkit, environment);
-  return identify_compiler(named.empty() ? "gcc" : named, environment);
+  return toolkit::identify_compiler(named.empty() ? "gcc" : named, environment);
 }
 
-void choose_host_compiler(Activation& activation, const Install& toolkit, const Environment& environment,
-                          const Places& places, const TorchLimits& torch) {
-  const std::optional<HostCompiler> usual = identify_compiler("gcc", environment);
+void choose_host_compiler(Activation& activation, const toolkit::Install& toolkit,
+                          const Environment& environment, const Places& places,
+                          const python::TorchLimits& torch) {
+  const std::optional<toolkit::HostCompiler> usual = toolkit::identify_compiler("gcc", environment);
   const bool nvcc_needs_one = !usual || usual->too_new_for(toolkit);
   std::string problem;
   if (nvcc_needs_one) problem = usual ? too_new(*usual, toolkit) : "there is no gcc on PATH";
-  if (const auto checked = torch.exist() ? compiler_of_torch(environment) : std::nullopt;
+  if (const auto checked = torch.exist() ? python::compiler_of_torch(environment) : std::nullopt;
       checked && torch.refuse(*checked)) {
     const std::string refusal = torch.refusal(*checked, toolkit.release);
     if (!environment.get("CXX").empty()) {
       activation.warnings.push_back(
-          cat("CXX names ", checked->path, ", but ", refusal, "; change or unset it"));
+          fmt::format("CXX names {}, but {}; change or unset it", checked->path, refusal));
     } else if (problem.empty()) {
       problem = refusal;
     }
   }
 
-  std::optional<HostCompiler> chosen = named_and_fitting(activation, toolkit, environment);
+  std::optional<toolkit::HostCompiler> chosen = named_and_fitting(activation, toolkit, environment);
   if (chosen && problem.empty()) return;
   if (!chosen) {
     chosen = problem.empty() ? installed_for(toolkit, environment, places)
@@ -156,9 +161,9 @@ void choose_host_compiler(Activation& activation, const Install& toolkit, const 
   }
   if (chosen) {
     pass_on(activation, *chosen, toolkit, environment, places, torch);
-    activation.notes.push_back(cat("nvcc will use ", chosen->describe(), " (",
-                                   places.show(chosen->cxx_driver()), ')',
-                                   problem.empty() ? "" : ", since " + problem));
+    activation.notes.push_back(fmt::format("nvcc will use {} ({}){}", chosen->describe(),
+                                           places.show(chosen->cxx_driver()),
+                                           problem.empty() ? "" : ", since " + problem));
     problem = torch.refuse(*chosen) && environment.get("CXX").empty()
                   ? torch.refusal(*chosen, toolkit.release)
                   : "";
@@ -168,4 +173,4 @@ void choose_host_compiler(Activation& activation, const Install& toolkit, const 
   if (!places.root.empty()) activation.watched.push_back(places.root / "compilers");
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::activation

@@ -5,7 +5,7 @@
 
 // 1:IDENTITY,value:NAME:OURS[:PREVIOUS],list:NAME:set|unset{:ENTRY:COUNT},moved:NAME:ENTRY:AFTER,end
 
-namespace cudaenv {
+namespace cudaenv::activation {
 namespace {
 
 std::string encode_item(Strings fields) {
@@ -78,4 +78,4 @@ UndoRecord record_in(const Environment& environment) {
   return UndoRecord::decode(environment.get(record_variable)).value_or(UndoRecord());
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::activation

@@ -7,7 +7,7 @@
 
 #include "base/environment.hpp"
 
-namespace cudaenv {
+namespace cudaenv::activation {
 
 /// Exported, so that tmux panes and nested shells can undo what they inherit.
 inline constexpr const char* record_variable = "CUDAENV_UNDO";
@@ -44,4 +44,4 @@ bool is_variable_name(std::string_view name);
 /// The record in force; an empty one where there is none or it is damaged.
 UndoRecord record_in(const Environment& environment);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::activation

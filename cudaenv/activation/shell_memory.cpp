@@ -8,7 +8,7 @@
 
 // LAST,LAST,.../ENTRY,VALUE[:PREVIOUS],...
 
-namespace cudaenv {
+namespace cudaenv::activation {
 namespace {
 
 constexpr std::size_t most_remembered = 96;
@@ -16,11 +16,12 @@ const std::array<std::string, 2> lists{"PATH", "LD_LIBRARY_PATH"};
 
 /// Its first letter tells the list.
 std::string mark_of(const std::string& name, std::string_view text) {
-  return name[0] + digest(cat(name, '=', text)).substr(0, 8);
+  return name[0] + digest(fmt::format("{}={}", name, text)).substr(0, 8);
 }
 
 std::string mark_at(const std::string& name, const Strings& entries, std::size_t index) {
-  return mark_of(name, cat(entries[index], '\n', index + 1 < entries.size() ? entries[index + 1] : ""));
+  return mark_of(name,
+                 fmt::format("{}\n{}", entries[index], index + 1 < entries.size() ? entries[index + 1] : ""));
 }
 
 std::string modules_mark(const Environment& environment) {
@@ -43,7 +44,7 @@ ShellMemory ShellMemory::decode(std::string_view text) {
 }
 
 std::string ShellMemory::encode() const {
-  return cat(join(last_, ","), '/', join({ours_.begin(), ours_.end()}, ","));
+  return fmt::format("{}/{}", join(last_, ","), join({ours_.begin(), ours_.end()}, ","));
 }
 
 void ShellMemory::note(const Environment& left) {
@@ -114,4 +115,4 @@ Environment ShellMemory::without_restored(Environment environment) const {
   return environment;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::activation

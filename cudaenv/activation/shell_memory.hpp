@@ -7,7 +7,7 @@
 
 #include "base/environment.hpp"
 
-namespace cudaenv {
+namespace cudaenv::activation {
 
 /// What a shell's hook remembers of its earlier switches, in a variable that is not exported.
 class ShellMemory {
@@ -32,4 +32,4 @@ class ShellMemory {
   std::deque<std::string> ours_;
 };
 
-}  // namespace cudaenv
+}  // namespace cudaenv::activation

@@ -6,17 +6,18 @@
 #include "toolkit/discovery.hpp"
 #include "toolkit/reading.hpp"
 
-namespace cudaenv {
+namespace cudaenv::activation {
 namespace {
 
-bool is_other_compiler(const fs::path& compiler, const Install& toolkit) {
+bool is_other_compiler(const fs::path& compiler, const toolkit::Install& toolkit) {
   const fs::path folder = compiler.parent_path();
   if (!compiler.is_absolute() || is_file(folder / ".shim-for")) return false;  // These follow the selection.
   if (is_file(folder / ".stand-in")) return toolkit.has("nvcc");
-  return !same_file(nvcc_behind(compiler), contents_of(toolkit).find("bin/nvcc"));
+  return !same_file(toolkit::nvcc_behind(compiler), toolkit::contents_of(toolkit).find("bin/nvcc"));
 }
 
-void check_cmake_cache(std::vector<StaleBuild>& stale, const fs::path& cache, const Install& toolkit) {
+void check_cmake_cache(std::vector<StaleBuild>& stale, const fs::path& cache,
+                       const toolkit::Install& toolkit) {
   const std::string text = read_or_empty(cache);
   const fs::path files = cache.parent_path() / "CMakeFiles";
   for (const char* key :
@@ -30,12 +31,13 @@ void check_cmake_cache(std::vector<StaleBuild>& stale, const fs::path& cache, co
                       .agrees_with(toolkit.release);
         });
     if (other_release || is_other_compiler(compiler, toolkit)) {
-      return stale.push_back({cache, compiler, command_line({"rm", "-rf", cache.string(), files.string()})});
+      return stale.push_back(
+          {cache, compiler, dialect::command_line({"rm", "-rf", cache.string(), files.string()})});
     }
   }
 }
 
-Paths torch_build_files(const Environment& environment, const std::optional<Python>& python) {
+Paths torch_build_files(const Environment& environment, const std::optional<python::Python>& python) {
   if (const Paths chosen = environment.folders("TORCH_EXTENSIONS_DIR"); !chosen.empty())
     return expand(chosen[0], "*/build.ninja");
   const Paths xdg = environment.folders("XDG_CACHE_HOME");
@@ -43,16 +45,18 @@ Paths torch_build_files(const Environment& environment, const std::optional<Pyth
       (xdg.empty() ? Places::from(environment).home / ".cache" : xdg[0]) / "torch_extensions";
   if (!cache.is_absolute() || !is_folder(cache)) return {};
   std::string tag = "*";  // The caches of other torch builds are none of this environment's business.
-  for (const Framework& framework : python ? frameworks_of(*python) : std::vector<Framework>()) {
-    if (framework.name == "torch") tag = cat(framework.cuda[0], framework.cuda[1]);
+  for (const python::Framework& framework :
+       python ? python::frameworks_of(*python) : std::vector<python::Framework>()) {
+    if (framework.name == "torch") tag = fmt::format("{}{}", framework.cuda[0], framework.cuda[1]);
   }
-  return expand(cache, cat("py*_cu", tag, "/*/build.ninja"));
+  return expand(cache, fmt::format("py*_cu{}/*/build.ninja", tag));
 }
 
 }  // namespace
 
-std::vector<StaleBuild> stale_builds(const Install& toolkit, const fs::path& project,
-                                     const Environment& environment, const std::optional<Python>& python) {
+std::vector<StaleBuild> stale_builds(const toolkit::Install& toolkit, const fs::path& project,
+                                     const Environment& environment,
+                                     const std::optional<python::Python>& python) {
   std::vector<StaleBuild> stale;
   for (const char* pattern :
        {"CMakeCache.txt", "*/CMakeCache.txt", "build/*/CMakeCache.txt", "out/build/*/CMakeCache.txt"}) {
@@ -61,9 +65,9 @@ std::vector<StaleBuild> stale_builds(const Install& toolkit, const fs::path& pro
   for (const fs::path& file : torch_build_files(environment, python)) {
     const fs::path compiler = std::string(trim(before(after(read_or_empty(file), "\nnvcc = "), "\n")));
     if (is_other_compiler(compiler, toolkit))
-      stale.push_back({file, compiler, command_line({"rm", "-rf", file.parent_path().string()})});
+      stale.push_back({file, compiler, dialect::command_line({"rm", "-rf", file.parent_path().string()})});
   }
   return stale;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::activation

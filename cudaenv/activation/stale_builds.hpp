@@ -6,7 +6,7 @@
 #include "python/interpreter.hpp"
 #include "toolkit/install.hpp"
 
-namespace cudaenv {
+namespace cudaenv::activation {
 
 /// A build cache that will go on using another toolkit, whatever is selected.
 struct StaleBuild {
@@ -16,7 +16,8 @@ struct StaleBuild {
 };
 
 /// Looks at the CMake caches in and just under `project`, and at torch's extension cache.
-std::vector<StaleBuild> stale_builds(const Install& toolkit, const fs::path& project,
-                                     const Environment& environment, const std::optional<Python>& python);
+std::vector<StaleBuild> stale_builds(const toolkit::Install& toolkit, const fs::path& project,
+                                     const Environment& environment,
+                                     const std::optional<python::Python>& python);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::activation

@@ -8,7 +8,7 @@
 
 #include "base/error.hpp"
 
-namespace cudaenv {
+namespace cudaenv::activation {
 namespace {
 
 /// False when it cannot be made, or when this file system keeps coarser times than the path's.
@@ -44,10 +44,10 @@ std::map<std::string, std::string> Watches::stamps(const Places& places) const {
     } catch (const Error&) {
       continue;  // With nowhere to write, the hook still follows pins and variables.
     }
-    const fs::path stamp = folder / cat(digest(host_name() + path), '.', time);
+    const fs::path stamp = folder / fmt::format("{}.{}", digest(host_name() + path), time);
     if (make_stamp(stamp, time)) all[path] = stamp.string();
   }
   return all;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::activation

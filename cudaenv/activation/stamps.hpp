@@ -9,7 +9,7 @@
 
 #include "base/places.hpp"
 
-namespace cudaenv {
+namespace cudaenv::activation {
 
 class Watches {
  public:
@@ -23,4 +23,4 @@ class Watches {
   std::map<std::string, std::int64_t> times_;
 };
 
-}  // namespace cudaenv
+}  // namespace cudaenv::activation

@@ -2,15 +2,16 @@
 
 #include "activation/record.hpp"
 
-namespace cudaenv {
+namespace cudaenv::activation {
 namespace {
 
-std::string identity_of(const Environment& environment, const Exports& exports) {
+std::string identity_of(const Environment& environment, const dialect::Exports& exports) {
   std::string text;
   for (const char* name : {"VIRTUAL_ENV", "CONDA_PREFIX", "LOADEDMODULES"})
     text += environment.get(name) + '\n';
-  for (const auto& [name, value] : exports.values) text += cat(name, '=', value, '\n');
-  for (const auto& [name, entries] : exports.prepends) text += cat(name, '+', join(entries, "\n"), '\n');
+  for (const auto& [name, value] : exports.values) text += fmt::format("{}={}\n", name, value);
+  for (const auto& [name, entries] : exports.prepends)
+    text += fmt::format("{}+{}\n", name, join(entries, "\n"));
   return digest(text);
 }
 
@@ -104,14 +105,14 @@ Environment undo_switch(Environment environment) {
   }
   for (const auto& [variable, list] : record->lists) {
     for (const std::string& name : with_saved_copies(environment, variable)) {
-      remove_entries(environment, name, list_separator(variable), list);
+      remove_entries(environment, name, dialect::list_separator(variable), list);
     }
     move_back(environment, variable, list);
   }
   return environment;
 }
 
-Environment apply_switch(Environment environment, const Exports& exports, bool never_repeat) {
+Environment apply_switch(Environment environment, const dialect::Exports& exports, bool never_repeat) {
   if (exports.empty()) return environment;
   UndoRecord record{.identity = identity_of(environment, exports)};
   for (const auto& [name, value] : exports.values) {
@@ -119,7 +120,7 @@ Environment apply_switch(Environment environment, const Exports& exports, bool n
     environment.set(name, value);
   }
   for (const auto& [name, entries] : exports.prepends) {
-    const char separator = list_separator(name);
+    const char separator = dialect::list_separator(name);
     const Strings present = split(environment.get(name), separator);
     UndoRecord::List& list = record.lists[name];
     list.was_set = environment.has(name);
@@ -140,7 +141,7 @@ Environment apply_switch(Environment environment, const Exports& exports, bool n
   return environment;
 }
 
-bool is_switched_to(const Environment& environment, const Exports& exports) {
+bool is_switched_to(const Environment& environment, const dialect::Exports& exports) {
   if (exports.empty()) return !environment.has(record_variable);
   const std::optional<UndoRecord> record = UndoRecord::decode(environment.get(record_variable));
   return record && record->identity == identity_of(environment, exports);
@@ -150,7 +151,7 @@ Strings lost_parts_of_switch(const Environment& environment) {
   const UndoRecord record = record_in(environment);
   Strings names;
   for (const auto& [name, list] : record.lists) {
-    const Strings present = split(environment.get(name), list_separator(name));
+    const Strings present = split(environment.get(name), dialect::list_separator(name));
     for (const UndoRecord::Entry& entry : list.entries) {
       // Beside a module, the user's own copy was moved to become ours.
       const long long others = environment.get("LOADEDMODULES").empty() ? entry.already_there : 0;
@@ -168,4 +169,4 @@ bool has_damaged_record(const Environment& environment) {
   return environment.has(record_variable) && !UndoRecord::decode(environment.get(record_variable));
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::activation

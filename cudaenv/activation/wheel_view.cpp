@@ -5,11 +5,11 @@
 #include "view/links.hpp"
 #include "view/store.hpp"
 
-namespace cudaenv {
+namespace cudaenv::activation {
 namespace {
 
 /// Whether the two share a soname, and the wheel's is the older.
-bool is_older(const WheelLibraries& wheels, std::string_view component, const Version& selected) {
+bool is_older(const python::WheelLibraries& wheels, std::string_view component, const Version& selected) {
   const auto own = wheels.versions.find(component);
   return own != wheels.versions.end() && own->second[0] == selected[0] &&
          own->second.head(selected.size()) < selected;
@@ -17,43 +17,43 @@ bool is_older(const WheelLibraries& wheels, std::string_view component, const Ve
 
 }  // namespace
 
-fs::path wheel_view(const Python& python, const Install& toolkit, const Places& places) {
-  if (!may_have_wheel_libraries(python)) return {};
+fs::path wheel_view(const python::Python& python, const toolkit::Install& toolkit, const Places& places) {
+  if (!python::may_have_wheel_libraries(python)) return {};
   const Version cudart = toolkit.version_of("cudart");
-  ViewPlan plan;
-  std::string identity = cat(host_processor(), toolkit.release[0], ' ', cudart);
+  view::ViewPlan plan;
+  std::string identity = fmt::format("{}{} {}", host_processor(), toolkit.release[0], cudart);
   for (const fs::path& site : python.site_folders) {
     if (!is_folder(site)) continue;
     plan.sources.push_back(site);
-    identity += cat('\n', site);
+    identity += fmt::format("\n{}", site);
   }
   plan.name = "wheels-" + digest(identity);
-  plan.stamp = stamp_of(python.site_folders);
+  plan.stamp = toolkit::stamp_of(python.site_folders);
   plan.fill = [&](const fs::path& view) {
-    WheelLibraries wheels = wheel_libraries(python, toolkit.release[0]);
+    python::WheelLibraries wheels = python::wheel_libraries(python, toolkit.release[0]);
     if (is_older(wheels, "cudart", cudart)) {
       wheels.contents.drop([&](std::string_view name) {
-        return stem_of(name) == "libcudart" && suffix_of(name)[0] == cudart[0];
+        return toolkit::stem_of(name) == "libcudart" && toolkit::suffix_of(name)[0] == cudart[0];
       });
     }
-    add_unversioned_names(wheels.contents);
-    link_members(wheels.contents, view);
+    view::add_unversioned_names(wheels.contents);
+    view::link_members(wheels.contents, view);
   };
-  const fs::path libraries = ensure_view(places, plan) / "lib";
+  const fs::path libraries = view::ensure_view(places, plan) / "lib";
   return is_folder(libraries) ? libraries : fs::path();
 }
 
-Strings older_wheel_libraries(const Python& python, const Combination& combination) {
-  if (!may_have_wheel_libraries(python)) return {};
-  const WheelLibraries wheels = wheel_libraries(python, combination.toolkit.release[0]);
+Strings older_wheel_libraries(const python::Python& python, const toolkit::Combination& combination) {
+  if (!python::may_have_wheel_libraries(python)) return {};
+  const python::WheelLibraries wheels = python::wheel_libraries(python, combination.toolkit.release[0]);
   Strings older;
-  for (const LibraryInfo& library : known_libraries()) {
+  for (const toolkit::LibraryInfo& library : toolkit::known_libraries()) {
     if (library.component != "cudart" &&
         is_older(wheels, library.component, combination.version_of(library.component))) {
-      older.push_back(cat(library.title, ' ', wheels.versions.find(library.component)->second));
+      older.push_back(fmt::format("{} {}", library.title, wheels.versions.find(library.component)->second));
     }
   }
   return older;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::activation

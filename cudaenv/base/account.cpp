@@ -4,7 +4,7 @@
 #include <sys/fsuid.h>
 #include <unistd.h>
 
-namespace cudaenv {
+namespace cudaenv::inline base {
 
 std::optional<Account> sudo_caller(const Environment& environment) {
   const auto user = parse_number(environment.get("SUDO_UID"));
@@ -33,4 +33,4 @@ FileAccessAs::~FileAccessAs() {
   errno = cause;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::inline base

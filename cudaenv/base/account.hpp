@@ -9,7 +9,7 @@
 
 #include "base/environment.hpp"
 
-namespace cudaenv {
+namespace cudaenv::inline base {
 
 struct Account {
   unsigned user = 0;
@@ -36,4 +36,4 @@ class FileAccessAs {
   bool succeeded_ = true;
 };
 
-}  // namespace cudaenv
+}  // namespace cudaenv::inline base

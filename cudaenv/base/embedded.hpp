@@ -2,9 +2,9 @@
 
 #include <string_view>
 
-namespace cudaenv {
+namespace cudaenv::inline base {
 
 /// A file that the build compiled in, by its path in the source tree. See cmake/embed.cmake.
 std::string_view embedded_file(std::string_view path);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::inline base

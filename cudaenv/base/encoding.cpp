@@ -1,14 +1,18 @@
 #include "base/encoding.hpp"
 
+#include <boost/endian/arithmetic.hpp>
 #include <boost/locale/encoding_utf.hpp>
 #include <charconv>
 
 #include "base/text.hpp"
 
-namespace cudaenv {
+namespace cudaenv::inline base {
 namespace {
 
 namespace utf = boost::locale::utf;
+using boost::endian::big_uint16_t;
+using boost::endian::little_uint16_t;
+using boost::locale::conv::utf_to_utf;
 
 /// The length of the well-formed character that starts `text`, or 0.
 std::size_t character_length(std::string_view text) {
@@ -18,40 +22,23 @@ std::size_t character_length(std::string_view text) {
                                                            : static_cast<std::size_t>(cursor - text.data());
 }
 
-std::string hex_byte(char c) {
-  const auto byte = static_cast<unsigned char>(c);
-  return {"0123456789ABCDEF"[byte >> 4U], "0123456789ABCDEF"[byte & 15U]};
+template <typename Unit>
+std::string from_utf16(std::string_view bytes) {
+  const auto* units = reinterpret_cast<const Unit*>(bytes.data());
+  return utf_to_utf<char>(std::u16string(units, units + bytes.size() / 2));
 }
 
-/// Reads units of one or two bytes.
-std::string widen(std::string_view bytes, std::size_t unit_size, bool big_endian) {
-  std::u16string units;
-  for (std::size_t at = 0; at + unit_size <= bytes.size(); at += unit_size) {
-    const unsigned first = static_cast<unsigned char>(bytes[at]);
-    const unsigned second = unit_size == 2 ? static_cast<unsigned char>(bytes[at + 1]) : 0;
-    units += static_cast<char16_t>(big_endian ? first << 8U | second : second << 8U | first);
-  }
-  return boost::locale::conv::utf_to_utf<char>(units);
-}
-
+/// PowerShell's `>` and Notepad save UTF-16. Latin-1's bytes are the first 256 code points.
 std::string to_utf8(std::string_view bytes) {
-  if (bytes.size() >= 2) {
-    if (bytes.starts_with("\xff\xfe") || (bytes[0] != 0 && bytes[1] == 0)) return widen(bytes, 2, false);
-    if (bytes.starts_with("\xfe\xff") || (bytes[0] == 0 && bytes[1] != 0)) return widen(bytes, 2, true);
-  }
-  return is_utf8(bytes) ? std::string(bytes) : widen(bytes, 1, false);
+  if (bytes.starts_with("\xff\xfe") || bytes.find('\0') == 1) return from_utf16<little_uint16_t>(bytes);
+  if (bytes.starts_with("\xfe\xff") || bytes.starts_with('\0')) return from_utf16<big_uint16_t>(bytes);
+  const auto* units = reinterpret_cast<const unsigned char*>(bytes.data());
+  return is_utf8(bytes) ? std::string(bytes) : utf_to_utf<char>(std::u16string(units, units + bytes.size()));
 }
 
 }  // namespace
 
-bool is_utf8(std::string_view text) {
-  while (!text.empty()) {
-    const std::size_t length = character_length(text);
-    if (length == 0) return false;
-    text.remove_prefix(length);
-  }
-  return true;
-}
+bool is_utf8(std::string_view text) { return utf_to_utf<char>(text.begin(), text.end()) == text; }
 
 std::optional<std::string> decode_text(std::string_view bytes) {
   std::string text = replace_all(replace_all(to_utf8(bytes), "\r\n", "\n"), "\r", "\n");
@@ -70,7 +57,7 @@ std::string printable(std::string_view text) {
     std::size_t length = character_length(text);
     const bool c1_control = length == 2 && text[0] == '\xc2' && static_cast<unsigned char>(text[1]) < 0xa0;
     if (length == 0 || c1_control || is_control(text[0])) {
-      shown += "\\x" + hex_byte(text[0]);
+      shown += fmt::format("\\x{:02X}", static_cast<unsigned char>(text[0]));
       length = 1;
     } else {
       shown += text.substr(0, length);
@@ -86,7 +73,7 @@ std::string escape_bytes(std::string_view text) {
     if (is_letter(c) || is_digit(c) || c == '/' || c == '.' || c == '_' || c == '-') {
       escaped += c;
     } else {
-      escaped += '%' + hex_byte(c);
+      escaped += fmt::format("%{:02X}", static_cast<unsigned char>(c));
     }
   }
   return escaped;
@@ -105,4 +92,4 @@ std::optional<std::string> unescape_bytes(std::string_view text) {
   return bytes.append(text);
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::inline base

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace cudaenv {
+namespace cudaenv::inline base {
 
 bool is_utf8(std::string_view text);
 
@@ -19,4 +19,4 @@ std::string printable(std::string_view text);
 std::string escape_bytes(std::string_view text);
 std::optional<std::string> unescape_bytes(std::string_view text);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::inline base

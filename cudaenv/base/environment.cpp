@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-namespace cudaenv {
+namespace cudaenv::inline base {
 namespace {
 
 constexpr const char* usual_path = "/usr/local/bin:/usr/bin:/bin";
@@ -85,8 +85,8 @@ Environment Environment::without_relative_entries() const {
 Strings Environment::assignments() const {
   Strings lines;
   lines.reserve(variables_.size());
-  for (const auto& [name, value] : variables_) lines.push_back(cat(name, '=', value));
+  for (const auto& [name, value] : variables_) lines.push_back(fmt::format("{}={}", name, value));
   return lines;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::inline base

@@ -8,7 +8,7 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 
-namespace cudaenv {
+namespace cudaenv::inline base {
 
 /// A set of environment variables, as a value. Unset and empty are different states.
 class Environment {
@@ -46,4 +46,4 @@ class Environment {
   Variables variables_;
 };
 
-}  // namespace cudaenv
+}  // namespace cudaenv::inline base

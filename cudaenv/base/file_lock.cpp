@@ -13,23 +13,23 @@
 #include "base/process_table.hpp"
 #include "base/writing.hpp"
 
-namespace cudaenv {
+namespace cudaenv::inline base {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 
 /// The same for processes that see one another's numbers.
 const std::string& process_space() {
-  static const std::string space =
-      digest(cat(read_or_empty("/proc/sys/kernel/random/boot_id", 64), link_target("/proc/self/ns/pid")));
+  static const std::string space = digest(fmt::format(
+      "{}{}", read_or_empty("/proc/sys/kernel/random/boot_id", 64), link_target("/proc/self/ns/pid")));
   return space;
 }
 
 /// `SPACE-PID-START`. Without /proc there is no start time, and nobody can tell that the holder lives.
 std::string name_of_this_process() {
   const std::optional<ProcessStatus> status = status_of_process(::getpid());
-  if (status) return cat(process_space(), '-', ::getpid(), '-', status->started);
-  return cat("unknown-", ::getpid(), '-', std::random_device()());
+  if (status) return fmt::format("{}-{}-{}", process_space(), ::getpid(), status->started);
+  return fmt::format("unknown-{}-{}", ::getpid(), std::random_device()());
 }
 
 /// Nothing for a holder on another host or in another container.
@@ -93,7 +93,7 @@ class Unchanged {
 
 FileLock::FileLock(const fs::path& path, const LockPatience& patience)
     : file_(::open(path.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0660)),
-      claim_(fs::path(cat(path, ".held")) / name_of_this_process()) {
+      claim_(fs::path(fmt::format("{}.held", path)) / name_of_this_process()) {
   if (!file_) throw system_error("write", path);
   const fs::path held = claim_.parent_path();
   const Clock::time_point started = Clock::now();
@@ -110,8 +110,9 @@ FileLock::FileLock(const fs::path& path, const LockPatience& patience)
     }
     if (may_claim && holder.empty() && try_claim()) return;
     if (holding.duration(holder) > patience.per_holder) {
-      throw Error(cat("another cudaenv has held ", path, " for ", patience.per_holder.count(), " seconds"),
-                  cat("let it finish or stop it, then try again; if none is running, delete ", held));
+      throw Error(
+          fmt::format("another cudaenv has held {} for {} seconds", path, patience.per_holder.count()),
+          fmt::format("let it finish or stop it, then try again; if none is running, delete {}", held));
     }
     if (tell && Clock::now() - started > std::chrono::seconds(1)) std::exchange(tell, nullptr)();
     ::usleep(pause / 2 + static_cast<useconds_t>(jitter()) % (pause / 2));
@@ -133,7 +134,7 @@ bool FileLock::try_flock() {
 
 bool FileLock::try_claim() {
   const fs::path held = claim_.parent_path();
-  const fs::path offer = cat(held, '-', name_of(claim_));
+  const fs::path offer = fmt::format("{}-{}", held, name_of(claim_));
   const fs::path entry = offer / name_of(claim_);
   const bool renamed = ::mkdir(offer.c_str(), 0777) == 0 && ::mkdir(entry.c_str(), 0777) == 0 &&
                        ::rename(offer.c_str(), held.c_str()) == 0;
@@ -153,4 +154,4 @@ bool FileLock::try_claim() {
   throw system_error("lock", held);
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::inline base

@@ -5,7 +5,7 @@
 
 #include "base/files.hpp"
 
-namespace cudaenv {
+namespace cudaenv::inline base {
 
 struct LockPatience {
   /// How long one other holder may keep the lock.
@@ -38,4 +38,4 @@ class FileLock {
   Descriptor claimed_;
 };
 
-}  // namespace cudaenv
+}  // namespace cudaenv::inline base

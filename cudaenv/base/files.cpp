@@ -1,23 +1,20 @@
 #include "base/files.hpp"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
-#include <boost/filesystem/operations.hpp>
+#include <boost/filesystem.hpp>
 #include <cerrno>
-#include <climits>
-#include <memory>
 
-namespace cudaenv {
+namespace cudaenv::inline base {
 namespace {
 
-mode_t type_of(const fs::path& path) {
-  struct stat status {};
-  return ::stat(path.c_str(), &status) == 0 ? status.st_mode & S_IFMT : 0;
+fs::file_status status_of(const fs::path& path, bool follows_links = true) {
+  boost::system::error_code ignored;
+  return follows_links ? fs::status(path, ignored) : fs::symlink_status(path, ignored);
 }
 
 }  // namespace
@@ -31,19 +28,11 @@ Descriptor::~Descriptor() {
   if (number_ >= 0) ::close(number_);
 }
 
-bool is_file(const fs::path& path) { return type_of(path) == S_IFREG; }
-bool is_folder(const fs::path& path) { return type_of(path) == S_IFDIR; }
+bool is_file(const fs::path& path) { return fs::is_regular_file(status_of(path)); }
+bool is_folder(const fs::path& path) { return fs::is_directory(status_of(path)); }
 bool is_program(const fs::path& path) { return is_file(path) && ::access(path.c_str(), X_OK) == 0; }
-
-bool is_link(const fs::path& path) {
-  struct stat status {};
-  return ::lstat(path.c_str(), &status) == 0 && S_ISLNK(status.st_mode);
-}
-
-bool is_present(const fs::path& path) {
-  struct stat status {};
-  return ::lstat(path.c_str(), &status) == 0;
-}
+bool is_link(const fs::path& path) { return fs::is_symlink(status_of(path, false)); }
+bool is_present(const fs::path& path) { return fs::exists(status_of(path, false)); }
 
 bool same_file(const fs::path& left, const fs::path& right) {
   boost::system::error_code failure;
@@ -74,8 +63,8 @@ fs::path absolute_path(const fs::path& path) {
 }
 
 fs::path real_path(const fs::path& path) {
-  std::array<char, PATH_MAX> resolved{};
-  return ::realpath(path.c_str(), resolved.data()) != nullptr ? fs::path(resolved.data()) : fs::path();
+  boost::system::error_code ignored;
+  return path.empty() ? path : fs::canonical(absolute_path(path), "/", ignored);
 }
 
 fs::path link_target(const fs::path& path) {
@@ -94,13 +83,11 @@ fs::path working_folder() {
 
 Strings list_names(const fs::path& folder, std::string_view prefix) {
   Strings names;
-  DIR* listing = ::opendir(folder.c_str());
-  if (listing == nullptr) return names;
-  while (const dirent* entry = ::readdir(listing)) {
-    const std::string_view name = entry->d_name;
-    if (name != "." && name != ".." && name.starts_with(prefix)) names.emplace_back(name);
+  boost::system::error_code failure;
+  for (fs::directory_iterator entry(folder, failure), end; !failure && entry != end;
+       entry.increment(failure)) {
+    if (std::string name = name_of(entry->path()); name.starts_with(prefix)) names.push_back(std::move(name));
   }
-  ::closedir(listing);
   std::ranges::sort(names);
   return names;
 }
@@ -112,7 +99,7 @@ Paths expand(const fs::path& folder, std::string_view pattern) {
     Paths next;
     for (const fs::path& parent : found) {
       if (step.find_first_of("*?[") == std::string::npos) {
-        if (type_of(parent / step) != 0) next.push_back(parent / step);
+        if (fs::exists(status_of(parent / step))) next.push_back(parent / step);
         continue;
       }
       for (const std::string& name : list_names(parent)) {
@@ -126,7 +113,7 @@ Paths expand(const fs::path& folder, std::string_view pattern) {
 
 fs::path first_existing(const fs::path& folder, const Strings& names) {
   for (const std::string& name : names) {
-    if (type_of(folder / name) != 0) return folder / name;
+    if (fs::exists(status_of(folder / name))) return folder / name;
   }
   return {};
 }
@@ -157,4 +144,4 @@ std::string read_or_empty(const fs::path& path, std::size_t limit) {
   return read_file(path, limit).value_or("");
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::inline base

@@ -11,7 +11,7 @@
 
 #include "base/text.hpp"
 
-namespace cudaenv {
+namespace cudaenv::inline base {
 
 namespace fs = boost::filesystem;
 using Paths = std::vector<fs::path>;
@@ -71,4 +71,4 @@ std::string read_or_empty(const fs::path& path, std::size_t limit = std::size_t{
 /// Reads until the end or `limit` bytes. Nothing on an error.
 std::optional<std::string> read_descriptor(int descriptor, std::size_t limit);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::inline base

@@ -1,66 +1,40 @@
-#include <nlohmann/json.hpp>
+#include "base/json.hpp"
 
 #include "base/error.hpp"
-#include "base/value.hpp"
 
-namespace cudaenv {
-namespace {
+namespace cudaenv::inline base {
 
-using Json = nlohmann::ordered_json;
-constexpr int deepest_nesting = 64;
-
-Value from_json(const Json& json, int depth) {
-  if (depth > deepest_nesting) throw bad_input(cat("nested more than ", deepest_nesting, " deep"));
-  if (json.is_null()) return {};
-  if (json.is_string()) return json.get<std::string>();
-  if (json.is_boolean()) return json.get<bool>();
-  if (json.is_number_integer()) return json.get<long long>();
-  if (json.is_array()) {
-    Value list = Value::list();
-    for (const Json& item : json) list.push(from_json(item, depth + 1));
-    return list;
-  }
-  if (!json.is_object()) return json.dump();
-  std::vector<Value::Entry> entries;
-  for (const auto& item : json.items()) entries.push_back({item.key(), from_json(item.value(), depth + 1)});
-  return Value::table(std::move(entries));
-}
-
-Json as_json(const Value& value) {
-  Json json;
-  switch (value.type()) {
-    case Value::Type::null:
-      break;
-    case Value::Type::boolean:
-      return value.flag();
-    case Value::Type::number:
-      return value.number();
-    case Value::Type::text:
-      return value.text();
-    case Value::Type::list:
-      json = Json::array();
-      for (const Value& item : value.items()) json.push_back(as_json(item));
-      break;
-    case Value::Type::table:
-      json = Json::object();
-      for (const auto& [key, item] : value.entries()) json[key] = as_json(item);
-      break;
-  }
-  return json;
-}
-
-}  // namespace
-
-Value parse_json(std::string_view text) {
+ParsedJson parse_json(std::string_view text) {
   try {
-    return from_json(Json::parse(text), 0);
-  } catch (const Json::exception& error) {
+    return ParsedJson::parse(text);
+  } catch (const ParsedJson::exception& error) {
     throw bad_input(std::string(after(error.what(), "] ").substr(0, 200)));
   }
 }
 
-std::string to_json(const Value& value, bool indented) {
-  return as_json(value).dump(indented ? 2 : -1, ' ', false, Json::error_handler_t::replace);
+std::string json_text(const Json& json, bool indented) {
+  return json.dump(indented ? 2 : -1, ' ', false, Json::error_handler_t::replace);
 }
 
-}  // namespace cudaenv
+const ParsedJson& member(const ParsedJson& object, const std::string& key) {
+  static const ParsedJson missing;
+  return object.contains(key) ? object[key] : missing;
+}
+
+std::string text_in(const ParsedJson& object, const std::string& key) {
+  return member(object, key).is_string() ? object[key].get<std::string>() : "";
+}
+
+Strings texts_in(const ParsedJson& object, const std::string& key) {
+  Strings texts;
+  for (const ParsedJson& item : member(object, key)) {
+    if (item.is_string()) texts.push_back(item.get<std::string>());
+  }
+  return texts;
+}
+
+long long number_in(const ParsedJson& object, const std::string& key) {
+  return member(object, key).is_number_integer() ? object[key].get<long long>() : 0;
+}
+
+}  // namespace cudaenv::inline base

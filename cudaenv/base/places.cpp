@@ -6,7 +6,7 @@
 
 #include "base/writing.hpp"
 
-namespace cudaenv {
+namespace cudaenv::inline base {
 namespace {
 
 fs::path folder_named_by(const Environment& environment, std::string_view name) {
@@ -14,7 +14,9 @@ fs::path folder_named_by(const Environment& environment, std::string_view name) 
   return value.empty() ? fs::path() : absolute_path(value);
 }
 
-fs::path stand_in_root(const Places& places) { return places.temporary / cat("cudaenv-", ::geteuid()); }
+fs::path stand_in_root(const Places& places) {
+  return places.temporary / fmt::format("cudaenv-{}", ::geteuid());
+}
 
 /// Anyone can create names under /tmp, and libraries are loaded from this folder.
 bool is_private(const fs::path& folder) {
@@ -59,7 +61,7 @@ const fs::path& Places::required_root() const {
   if (root.empty())
     throw Error("HOME is not set, so there is no place for cudaenv's state", "set HOME or CUDAENV_ROOT");
   if (borrowed)
-    throw Error(cat("under sudo this would leave root's files in ", root),
+    throw Error(fmt::format("under sudo this would leave root's files in {}", root),
                 "run it without sudo, or give --site");
   return root;
 }
@@ -69,7 +71,7 @@ fs::path Places::cache(const std::string& name) const {
   const fs::path stand_in = stand_in_root(*this);
   if (::mkdir(stand_in.c_str(), 0700) != 0 && errno != EEXIST) throw system_error("create", stand_in);
   if (!is_private(stand_in)) {
-    throw Error(cat(stand_in, " is not private to you"),
+    throw Error(fmt::format("{} is not private to you", stand_in),
                 "set TMPDIR or CUDAENV_ROOT to a folder of your own");
   }
   make_folders(stand_in / name);
@@ -102,7 +104,7 @@ fs::path this_program() {
 
 fs::path helper_program(const std::string& name) {
   fs::path helper = this_program().parent_path().parent_path() / "libexec/cudaenv" / name;
-  if (!is_program(helper)) throw Error(cat(helper, " is missing"), "install cudaenv again");
+  if (!is_program(helper)) throw Error(fmt::format("{} is missing", helper), "install cudaenv again");
   return helper;
 }
 
@@ -116,4 +118,4 @@ const std::string& host_processor() {
   return processor;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::inline base

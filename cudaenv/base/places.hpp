@@ -3,7 +3,7 @@
 #include "base/account.hpp"
 #include "base/environment.hpp"
 
-namespace cudaenv {
+namespace cudaenv::inline base {
 
 /// Where cudaenv keeps things.
 struct Places {
@@ -36,4 +36,4 @@ const std::string& host_name();
 /// `x86_64` or `aarch64`.
 const std::string& host_processor();
 
-}  // namespace cudaenv
+}  // namespace cudaenv::inline base

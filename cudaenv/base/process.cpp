@@ -16,33 +16,36 @@
 #if BOOST_VERSION >= 108600
 #include <boost/process/v1/args.hpp>
 #include <boost/process/v1/child.hpp>
+#include <boost/process/v1/env.hpp>
 #include <boost/process/v1/error.hpp>
 #include <boost/process/v1/exe.hpp>
 #include <boost/process/v1/extend.hpp>
+#include <boost/process/v1/posix.hpp>
 namespace bp = boost::process::v1;
 #else
 #include <boost/process/args.hpp>
 #include <boost/process/child.hpp>
+#include <boost/process/env.hpp>
 #include <boost/process/error.hpp>
 #include <boost/process/exe.hpp>
 #include <boost/process/extend.hpp>
+#include <boost/process/posix.hpp>
 namespace bp = boost::process;
 #endif
 
 #include "base/error.hpp"
 #include "base/process_table.hpp"
 
-// Boost.Process only starts children here. Its own waiting sleeps out the whole limit and confuses
-// signals with exit codes, and its pipes leak into siblings.
+// Boost.Process's `wait_for` sleeps out its whole limit, so the waiting here is a poll with a deadline.
 
-namespace cudaenv {
+namespace cudaenv::inline base {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 constexpr std::size_t kept_bytes = std::size_t{4} << 20U;
 
 struct Running {
-  pid_t process = 0;
+  bp::child child;  ///< Invalid once it has ended.
   std::array<Descriptor, 2> streams;
   Clock::time_point deadline;
   Outcome outcome;
@@ -81,14 +84,11 @@ std::vector<char*> pointers_to(Strings& strings) {
   return pointers;
 }
 
-/// Runs in the child, between fork and exec.
-void prepare_child(const Job& job, int out, int err) {
+/// Runs in the child, between fork and exec. Boost's `start_dir` would go on after a failed chdir.
+void prepare_child(const Job& job) {
   ::setpgid(0, 0);
   const rlimit no_core_files{0, 0};
   ::setrlimit(RLIMIT_CORE, &no_core_files);
-  ::dup2(::open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-  ::dup2(job.show_output ? STDERR_FILENO : out, STDOUT_FILENO);
-  if (!job.show_output) ::dup2(err, STDERR_FILENO);
   if (job.run_as &&
       (::setgroups(0, nullptr) != 0 || ::setgid(job.run_as->group) != 0 || ::setuid(job.run_as->user) != 0)) {
     ::_exit(exit_cannot_run);
@@ -106,35 +106,32 @@ Running start(const Job& job) {
   }
   std::array<Descriptor, 2> write_ends;
   for (std::size_t stream = 0; stream < 2; ++stream) {
-    std::array<int, 2> ends{};
-    if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw Error(cat("cannot make a pipe: ", std::strerror(errno)));
+    std::array<int, 2> ends{};  // Boost's own pipes leak into the other children.
+    if (::pipe2(ends.data(), O_CLOEXEC) != 0)
+      throw Error(fmt::format("cannot make a pipe: {}", std::strerror(errno)));
     running.streams.at(stream) = Descriptor(ends[0]);
     write_ends.at(stream) = Descriptor(ends[1]);
   }
-  Strings words = job.command;
-  words[0] = program.string();
-  Strings assignments = job.environment.without_relative_entries().assignments();
-  std::vector<char*> arguments = pointers_to(words);
-  std::vector<char*> variables = pointers_to(assignments);
+  const Environment safe = job.environment.without_relative_entries();
+  bp::environment variables;
+  for (const auto& [name, value] : safe.variables()) variables[name] = value;
+  const Descriptor no_input(::open("/dev/null", O_RDONLY | O_CLOEXEC));
+  const auto stream = [&](std::size_t index) {
+    return job.show_output ? STDERR_FILENO : write_ends.at(index).get();
+  };
   std::error_code failure;
   pid_t unstarted = 0;
-  bp::child child(
-      bp::exe = program.string(), failure,
-      bp::extend::on_exec_setup =
-          [&](auto& executor) {
-            executor.cmd_line = arguments.data();
-            executor.env = variables.data();
-            prepare_child(job, write_ends[0].get(), write_ends[1].get());
-          },
+  running.child = bp::child(
+      bp::exe = program.string(), bp::args = Strings(job.command.begin() + 1, job.command.end()), variables,
+      bp::posix::fd.bind(STDIN_FILENO, no_input.get()), bp::posix::fd.bind(STDOUT_FILENO, stream(0)),
+      bp::posix::fd.bind(STDERR_FILENO, stream(1)), failure,
+      bp::extend::on_exec_setup = [&](auto& /*executor*/) { prepare_child(job); },
       bp::extend::on_error = [&](auto& executor, const std::error_code&) { unstarted = executor.pid; });
   if (failure) {
-    if (unstarted > 0) ::waitpid(unstarted, nullptr, 0);
+    if (unstarted > 0) ::waitpid(unstarted, nullptr, 0);  // Boost leaves it a zombie.
     running.outcome.err = failure.message();
     running.streams = {Descriptor(), Descriptor()};
-    return running;
   }
-  running.process = child.id();
-  child.detach();
   return running;
 }
 
@@ -145,26 +142,24 @@ void read_ready(Descriptor& stream, std::string& kept) {
   if (count == 0 || (count < 0 && errno != EINTR)) stream = Descriptor();
 }
 
-void stop(Running& running) {
-  kill_with_descendants(running.process);
-  // A process stuck inside a driver never dies, so this wait has a limit too.
-  for (int tries = 0; tries < 200 && ::waitpid(running.process, nullptr, WNOHANG) == 0; ++tries)
-    ::usleep(1000);
-  running.outcome.end = Outcome::End::timed_out;
-  running.process = 0;
-}
-
 /// Ends the job if it has exited or passed its deadline. `quiet` means no output is waiting.
 void settle(Running& running, bool quiet) {
-  int status = 0;
+  bp::child& child = running.child;
+  std::error_code ignored;
   const bool drained = !running.streams[0] && !running.streams[1];
-  if ((drained || quiet) && ::waitpid(running.process, &status, WNOHANG) == running.process) {
+  if ((drained || quiet) && !child.running(ignored)) {
+    const int status = child.native_exit_code();  // `exit_code` does not tell a signal from an exit.
     running.outcome.end = WIFSIGNALED(status) ? Outcome::End::signalled : Outcome::End::exited;
     running.outcome.code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
-    running.process = 0;
   } else if (Clock::now() >= running.deadline || caught_signal != 0) {
-    stop(running);
+    kill_with_descendants(child.id());
+    // A process stuck inside a driver never dies, so this wait has a limit too.
+    for (int tries = 0; tries < 200 && child.running(ignored); ++tries) ::usleep(1000);
+    running.outcome.end = Outcome::End::timed_out;
+  } else {
+    return;
   }
+  child = bp::child();
 }
 
 /// Waits briefly for output, and returns whether any stream had some.
@@ -193,10 +188,10 @@ std::string Outcome::failure() const {
     if (contains(lower(line), "error") || contains(line, "fatal")) break;
   }
   std::string how = "could not start";
-  if (end == End::exited) how = cat("exited with ", code);
-  if (end == End::signalled) how = cat("crashed (", ::strsignal(code), ')');
+  if (end == End::exited) how = fmt::format("exited with {}", code);
+  if (end == End::signalled) how = fmt::format("crashed ({})", ::strsignal(code));
   if (end == End::timed_out) how = "did not answer within the time limit";
-  return telling.empty() ? how : cat(how, ": ", telling);
+  return telling.empty() ? how : fmt::format("{}: {}", how, telling);
 }
 
 std::vector<Outcome> run_all(const std::vector<Job>& jobs) {
@@ -207,11 +202,11 @@ std::vector<Outcome> run_all(const std::vector<Job>& jobs) {
   for (const Job& job : jobs) all.push_back(start(job));
 
   long patience = 50;
-  while (std::ranges::any_of(all, [](const Running& running) { return running.process != 0; })) {
+  while (std::ranges::any_of(all, [](const Running& running) { return running.child.valid(); })) {
     const bool quiet = !collect_output(all, patience);
     patience = quiet ? std::min(patience * 2, 50'000L) : 50;
     for (Running& running : all) {
-      if (running.process != 0) settle(running, quiet);
+      if (running.child.valid()) settle(running, quiet);
     }
   }
   deferral.reset();
@@ -239,8 +234,9 @@ void become(const Strings& command, const Environment& environment) {
   ::execvp(words.at(0).c_str(), pointers_to(words).data());
   const int cause = errno;
   environ = original;
-  if (cause == ENOENT) throw Error(command[0] + ": command not found", {}, exit_not_found);
-  throw Error(cat("cannot run ", command[0], ": ", std::strerror(cause)), {}, exit_cannot_run);
+  if (cause == ENOENT) throw Error(command[0] + ": command not found", {}, Error::Kind::not_found);
+  throw Error(fmt::format("cannot run {}: {}", command[0], std::strerror(cause)), {},
+              Error::Kind::cannot_run);
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::inline base

@@ -6,7 +6,7 @@
 
 #include "base/places.hpp"
 
-namespace cudaenv {
+namespace cudaenv::inline base {
 
 struct Job {
   Strings command;          ///< The program is looked up on the job's own PATH.
@@ -43,4 +43,4 @@ Outcome run(const Job& job);
 /// Becomes `command`, as a shell's `exec` does. Throws with exit code 126 or 127 when it cannot.
 [[noreturn]] void become(const Strings& command, const Environment& environment);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::inline base

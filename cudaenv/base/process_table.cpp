@@ -7,11 +7,11 @@
 
 #include "base/files.hpp"
 
-namespace cudaenv {
+namespace cudaenv::inline base {
 
 std::optional<ProcessStatus> status_of_process(pid_t process) {
   constexpr std::size_t start_time = 19;  // Counted from the state, which follows the name in brackets.
-  const std::string text = read_or_empty(cat("/proc/", process, "/stat"), 4096);
+  const std::string text = read_or_empty(fmt::format("/proc/{}/stat", process), 4096);
   const Strings fields = words(std::string_view(text).substr(text.rfind(')') + 1));
   if (fields.size() <= start_time) return std::nullopt;
   return ProcessStatus{.parent = static_cast<pid_t>(parse_number(fields[1]).value_or(0)),
@@ -36,4 +36,4 @@ void kill_with_descendants(pid_t leader) {
   }
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::inline base

@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-namespace cudaenv {
+namespace cudaenv::inline base {
 
 struct ProcessStatus {
   pid_t parent = 0;
@@ -19,4 +19,4 @@ std::optional<ProcessStatus> status_of_process(pid_t process);
 /// Kills a process that leads its group, that group, and the descendants that have left the group.
 void kill_with_descendants(pid_t leader);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::inline base

@@ -1,9 +1,10 @@
 #include "base/text.hpp"
 
+#include <boost/algorithm/string.hpp>
 #include <charconv>
 #include <cstdint>
 
-namespace cudaenv {
+namespace cudaenv::inline base {
 
 bool is_one_of(std::string_view text, std::initializer_list<std::string_view> choices) {
   return includes(choices, text);
@@ -35,14 +36,7 @@ Strings words(std::string_view text) {
   return found;
 }
 
-std::string join(const Strings& pieces, std::string_view separator) {
-  std::string text;
-  for (std::size_t i = 0; i < pieces.size(); ++i) {
-    if (i > 0) text += separator;
-    text += pieces[i];
-  }
-  return text;
-}
+std::string join(const Strings& pieces, std::string_view separator) { return boost::join(pieces, separator); }
 
 std::string_view trim(std::string_view text, std::string_view characters) {
   const std::size_t first = text.find_first_not_of(characters);
@@ -51,21 +45,11 @@ std::string_view trim(std::string_view text, std::string_view characters) {
 }
 
 std::string lower(std::string_view text) {
-  std::string result(text);
-  for (char& c : result) {
-    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
-  }
-  return result;
+  return boost::to_lower_copy(std::string(text), std::locale::classic());
 }
 
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
-  std::string result;
-  for (std::size_t at = text.find(from); !from.empty() && at != std::string_view::npos;
-       at = text.find(from)) {
-    result.append(text.substr(0, at)).append(to);
-    text.remove_prefix(at + from.size());
-  }
-  return result.append(text);
+  return boost::replace_all_copy(std::string(text), from, to);
 }
 
 std::string_view after(std::string_view text, std::string_view marker) {
@@ -103,10 +87,9 @@ std::optional<long long> parse_number(std::string_view text) {
 std::string digest(std::string_view text) {
   std::uint64_t hash = 0xcbf29ce484222325;  // FNV-1a
   for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
-  hash ^= hash >> 48U;
-  std::string hex;
-  for (int digit = 0; digit < 12; ++digit, hash >>= 4U) hex += "0123456789abcdef"[hash & 15U];
+  std::string hex = fmt::format("{:012x}", (hash ^ hash >> 48U) & 0xffff'ffff'ffffU);
+  std::ranges::reverse(hex);  // Stored names have the lowest digit first.
   return hex;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::inline base

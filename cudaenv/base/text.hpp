@@ -1,33 +1,17 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <type_traits>
 #include <vector>
 
-namespace cudaenv {
+namespace cudaenv::inline base {
 
 using Strings = std::vector<std::string>;
-
-/// Concatenates text, characters, integers and anything with a `string()` (paths, versions).
-template <typename... Parts>
-std::string cat(const Parts&... parts) {
-  std::string text;
-  const auto append = [&text]<typename Part>(const Part& part) {
-    if constexpr (requires { part.string(); }) {
-      text += part.string();
-    } else if constexpr (std::is_integral_v<Part> && !std::is_same_v<Part, char>) {
-      text += std::to_string(part);
-    } else {
-      text += part;
-    }
-  };
-  (append(parts), ...);
-  return text;
-}
 
 template <typename Range, typename Item>
 bool includes(const Range& range, const Item& item) {
@@ -75,4 +59,13 @@ std::optional<long long> parse_number(std::string_view text);
 /// A short stable digest for file names and change detection. Not cryptographic.
 std::string digest(std::string_view text);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::inline base
+
+/// Paths and versions format as their `string()`.
+template <typename Item>
+requires requires(const Item& item) { item.string(); }
+struct fmt::formatter<Item> : fmt::formatter<std::string_view> {
+  auto format(const Item& item, fmt::format_context& context) const {
+    return fmt::formatter<std::string_view>::format(item.string(), context);
+  }
+};

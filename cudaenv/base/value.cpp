@@ -1,6 +1,6 @@
 #include "base/value.hpp"
 
-namespace cudaenv {
+namespace cudaenv::inline base {
 
 Value Value::list(std::vector<Value> items) {
   Value value;
@@ -47,4 +47,4 @@ void Value::push(Value item) {
   items_.push_back(std::move(item));
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::inline base

@@ -8,7 +8,7 @@
 
 #include "base/text.hpp"
 
-namespace cudaenv {
+namespace cudaenv::inline base {
 
 /// A TOML or JSON document. It keeps toml++ and nlohmann-json, both slow to compile, behind one file each.
 /// Reading is forgiving: a missing key is null, and a value of another type reads as empty.
@@ -63,11 +63,11 @@ class Value {
 };
 
 /// Both parsers throw bad input that gives the position. Fractions and dates read as text.
-Value parse_toml(std::string_view text);
-Value parse_json(std::string_view text);
+Value parse_toml_value(std::string_view text);
+Value parse_json_value(std::string_view text);
 /// Null values are left out.
 std::string to_toml(const Value& table);
 /// Bytes that are not UTF-8 become U+FFFD.
 std::string to_json(const Value& value, bool indented = true);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::inline base

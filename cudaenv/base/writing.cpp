@@ -12,7 +12,7 @@
 #include <cstring>
 #include <ctime>
 
-namespace cudaenv {
+namespace cudaenv::inline base {
 namespace {
 
 timespec precise_now() {
@@ -23,7 +23,7 @@ timespec precise_now() {
 
 /// Process numbers repeat across the hosts that share a home, so the time is part of the name.
 fs::path temporary_beside(const fs::path& path) {
-  return path.parent_path() / cat('.', name_of(path), ".tmp-", ::getpid(), '-', precise_now().tv_nsec);
+  return path.parent_path() / fmt::format(".{}.tmp-{}-{}", name_of(path), ::getpid(), precise_now().tv_nsec);
 }
 
 Descriptor create_file(const fs::path& path, mode_t mode) {
@@ -35,6 +35,17 @@ void keep_attributes(const fs::path& old_file, int new_file) {
   if (::lstat(old_file.c_str(), &old) != 0 || !S_ISREG(old.st_mode)) return;
   [[maybe_unused]] const int only_root_may = ::fchown(new_file, old.st_uid, old.st_gid);
   ::fchmod(new_file, old.st_mode & 07777U);
+}
+
+/// Runs one of Boost's operations, and words its failure as cudaenv's others are.
+template <typename Operation>
+void attempt(std::string_view action, const fs::path& path, const Operation& operation) {
+  try {
+    operation();
+  } catch (const fs::filesystem_error& error) {
+    errno = error.code().value();
+    throw system_error(action, path);
+  }
 }
 
 [[noreturn]] void abandon(const fs::path& temporary, const fs::path& path) {
@@ -51,15 +62,12 @@ Error system_error(std::string_view action, const fs::path& path) {
   std::string next_step;
   if (cause == ENOSPC || cause == EDQUOT) next_step = "free some space there and try again";
   if (cause == EACCES || cause == EPERM || cause == EROFS) next_step = "check who may change that place";
-  return Error(cat("cannot ", action, ' ', path, ": ", std::strerror(cause)), next_step);
+  return Error(fmt::format("cannot {} {}: {}", action, path, std::strerror(cause)), next_step);
 }
 
 void make_folders(const fs::path& folder) {
-  if (folder.empty() || is_folder(folder)) return;
-  make_folders(folder.parent_path());
-  if (::mkdir(folder.c_str(), 0777) != 0 && (errno != EEXIST || !is_folder(folder))) {
-    throw system_error("create", folder);
-  }
+  if (!folder.empty() && !is_folder(folder))
+    attempt("create", folder, [&] { fs::create_directories(folder); });
 }
 
 bool can_write_in(const fs::path& folder) {
@@ -72,11 +80,11 @@ bool can_write_in(const fs::path& folder) {
 }
 
 void make_link(const fs::path& target, const fs::path& link) {
-  if (::symlink(target.c_str(), link.c_str()) != 0) throw system_error("create", link);
+  attempt("create", link, [&] { fs::create_symlink(target, link); });
 }
 
 void rename_path(const fs::path& from, const fs::path& to) {
-  if (::rename(from.c_str(), to.c_str()) != 0) throw system_error(cat("rename ", from, " to"), to);
+  attempt(fmt::format("rename {} to", from), to, [&] { fs::rename(from, to); });
 }
 
 void remove_tree(const fs::path& path) {
@@ -146,7 +154,7 @@ TemporaryFolder::TemporaryFolder(const fs::path& parent, const std::string& pref
     : owner_(owner) {
   const FileAccessAs access(owner_);
   if (!access.succeeded())
-    throw Error(cat("this must run as user ", owner->user, ", which does not exist here"),
+    throw Error(fmt::format("this must run as user {}, which does not exist here", owner->user),
                 "run it as an ordinary user");
   std::string pattern = (parent / (prefix + ".XXXXXX")).string();
   if (::mkdtemp(pattern.data()) == nullptr) throw system_error("create a folder in", parent);
@@ -159,4 +167,4 @@ TemporaryFolder::~TemporaryFolder() {
   fs::remove_all(path_, ignored);
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::inline base

@@ -11,7 +11,7 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 
-namespace cudaenv {
+namespace cudaenv::inline base {
 
 /// An Error for the failed system call that set `errno`, such as "cannot write PATH: No space left".
 Error system_error(std::string_view action, const fs::path& path);
@@ -63,4 +63,4 @@ class TemporaryFolder {
   std::optional<Account> owner_;
 };
 
-}  // namespace cudaenv
+}  // namespace cudaenv::inline base

@@ -2,11 +2,12 @@
 
 #include <unistd.h>
 
-namespace cudaenv {
+namespace cudaenv::cli {
 
-Shell calling_shell(const Environment& environment) {
-  const std::string parent(trim(read_or_empty(cat("/proc/", ::getppid(), "/comm"), 64)));
-  return shell_named(parent).value_or(shell_named(environment.get("SHELL")).value_or(Shell::bash));
+dialect::Shell calling_shell(const Environment& environment) {
+  const std::string parent(trim(read_or_empty(fmt::format("/proc/{}/comm", ::getppid()), 64)));
+  return dialect::shell_named(parent).value_or(
+      dialect::shell_named(environment.get("SHELL")).value_or(dialect::Shell::bash));
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

@@ -2,9 +2,9 @@
 
 #include "dialect/shell.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cli {
 
 /// The shell that ran this program, else the login shell, else bash.
-Shell calling_shell(const Environment& environment);
+dialect::Shell calling_shell(const Environment& environment);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

@@ -7,7 +7,7 @@
 
 #include "base/text.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cli {
 
 class Context;
 
@@ -55,4 +55,4 @@ inline Option gpu_option() {
 }
 inline Option site_option() { return {"site", "", "for everyone: the state under CUDAENV_SITE"}; }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

@@ -4,7 +4,7 @@
 
 #include "cli/command.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cli {
 
 Command init_command();
 Command scan_command();
@@ -33,4 +33,4 @@ Command uninstall_command();
 Command lock_command();
 Command clean_command();
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

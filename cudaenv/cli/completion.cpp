@@ -4,16 +4,16 @@
 #include "cli/table.hpp"
 #include "toolkit/catalogue.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cli {
 namespace {
 
 Strings requests(Context& context, bool addons_only) {
   Strings found = addons_only ? Strings() : Strings{"auto", "latest", "system"};
-  for (const Install& install : context.registry.entries()) {
+  for (const toolkit::Install& install : context.registry.entries()) {
     if (!addons_only && install.is_toolkit()) append(found, {install.release.string(), install.name});
-    for (const std::string_view component : addon_components) {
+    for (const std::string_view component : toolkit::addon_components()) {
       if (addons_only && install.has(component))
-        found.push_back(cat(component, '=', install.version_of(component).release()));
+        found.push_back(fmt::format("{}={}", component, install.version_of(component).release()));
     }
   }
   return found;
@@ -25,13 +25,14 @@ Strings operands(Context& context, Completes kind, bool is_first) {
     case Completes::requests:
       return requests(context, !is_first);
     case Completes::names:
-      for (const Install& install : context.registry.entries()) found.push_back(install.name);
+      for (const toolkit::Install& install : context.registry.entries()) found.push_back(install.name);
       break;
     case Completes::shells:
       return {"bash", "zsh", "fish", "tcsh"};
     case Completes::tools:
       found = {"nvcc", "ptxas", "cuobjdump", "nvlink"};
-      for (const LibraryInfo& library : known_libraries()) found.emplace_back(library.component);
+      for (const toolkit::LibraryInfo& library : toolkit::known_libraries())
+        found.emplace_back(library.component);
       break;
     case Completes::files:
       return {":files"};
@@ -80,4 +81,4 @@ int run_completion(Context& context, const Strings& words) {
   return exit_done;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

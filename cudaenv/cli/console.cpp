@@ -5,7 +5,7 @@
 #include "base/encoding.hpp"
 #include "base/writing.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cli {
 
 Console::Console(const Environment& environment)
     : may_colour_(environment.get("NO_COLOR").empty() && environment.get("TERM") != "dumb") {}
@@ -13,7 +13,7 @@ Console::Console(const Environment& environment)
 std::string Console::painted(const std::string& text, Colour colour) const {
   if (colour == Colour::none || !may_colour_ || ::isatty(STDOUT_FILENO) == 0) return text;
   const char* code = colour == Colour::green ? "32" : "33";
-  return cat("\x1b[", colour == Colour::red ? "31" : code, 'm', text, "\x1b[0m");
+  return fmt::format("\x1b[{}m{}\x1b[0m", colour == Colour::red ? "31" : code, text);
 }
 
 void Console::print(std::string_view line, Colour colour) const {
@@ -51,7 +51,7 @@ void Console::write(std::string_view bytes) const {
 }
 
 void Console::warn(std::string_view line) const {
-  write_descriptor(STDERR_FILENO, cat("cudaenv: ", printable(line), '\n'));
+  write_descriptor(STDERR_FILENO, fmt::format("cudaenv: {}\n", printable(line)));
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

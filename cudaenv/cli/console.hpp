@@ -5,7 +5,7 @@
 #include "base/environment.hpp"
 #include "base/value.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cli {
 
 enum class Colour { none, green, yellow, red };
 
@@ -37,4 +37,4 @@ class Console {
   bool may_colour_;
 };
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

@@ -11,14 +11,14 @@
 #include "python/interpreter.hpp"
 #include "registry/registry.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cli {
 
 /// What the calling shell's hook told us.
 struct HookCall {
-  Shell shell = Shell::bash;
+  dialect::Shell shell = dialect::Shell::bash;
   std::string previous_request;  ///< For `use -`.
   std::string already_said;      ///< A digest of the last messages.
-  ShellMemory memory;
+  activation::ShellMemory memory;
   int code_descriptor = 1;  ///< Where the shell reads the code that it will evaluate.
 };
 
@@ -32,19 +32,19 @@ class Context {
         registry(places) {}
 
   /// The interpreter that `--python` names, else the one of the command to run, else the first on PATH.
-  std::optional<Python> python(const Arguments& arguments) const;
+  std::optional<python::Python> python(const Arguments& arguments) const;
   /// By `--gpu`, CUDAENV_GPU or the setting; empty when the work is for this machine's own.
-  Gpus named_gpus(const Arguments& arguments) const;
+  compat::Gpus named_gpus(const Arguments& arguments) const;
   /// The site's store under `--site`, else the user's.
-  Store store_to_change(const Arguments& arguments) const;
+  registry::Store store_to_change(const Arguments& arguments) const;
   /// For what is meant for everyone: says so if other users cannot reach or read it.
   void warn_if_closed(const fs::path& path) const;
 
   Environment environment;
   Places places;
   Console console;
-  Registry registry;
+  registry::Registry registry;
   std::optional<HookCall> hook;
 };
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

@@ -1,26 +1,31 @@
 #include "cli/describing.hpp"
 
-#include "registry/entry_format.hpp"
 #include "toolkit/catalogue.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cli {
 namespace {
 
-Strings frameworks_where(const std::vector<Framework>& frameworks,
+Value table_of(const toolkit::Versions& versions) {
+  Value table = Value::table();
+  for (const auto& [component, version] : versions) table.set(component, version.string());
+  return table;
+}
+
+Strings frameworks_where(const std::vector<python::Framework>& frameworks,
                          const std::function<bool(const Version&)>& holds) {
   Strings names;
-  for (const Framework& framework : frameworks) {
+  for (const python::Framework& framework : frameworks) {
     if (!framework.cuda.empty() && holds(framework.cuda)) names.push_back(framework.name);
   }
   return names;
 }
 
-Strings fitted_by(const Install& toolkit, const std::vector<Framework>& frameworks) {
+Strings fitted_by(const toolkit::Install& toolkit, const std::vector<python::Framework>& frameworks) {
   return frameworks_where(frameworks, [&](const Version& cuda) { return toolkit.release.starts_with(cuda); });
 }
 
-std::vector<Install> in_listing_order(std::vector<Install> installs) {
-  std::ranges::sort(installs, {}, [](const Install& install) {
+std::vector<toolkit::Install> in_listing_order(std::vector<toolkit::Install> installs) {
+  std::ranges::sort(installs, {}, [](const toolkit::Install& install) {
     return std::tuple(!install.is_toolkit(), install.release, install.name);
   });
   return installs;
@@ -28,17 +33,17 @@ std::vector<Install> in_listing_order(std::vector<Install> installs) {
 
 }  // namespace
 
-std::string headline(const Install& install, const Places& places) {
-  return cat("CUDA ", install.release, " (", name_of(install.kind), ", ", places.show(install.root), ')');
+std::string headline(const toolkit::Install& install, const Places& places) {
+  return fmt::format("CUDA {} ({}, {})", install.release, to_string(install.kind), places.show(install.root));
 }
 
-Value json_of(const Install& install) {
+Value json_of(const toolkit::Install& install) {
   const Version version = install.is_toolkit() || install.components.empty()
                               ? install.release
                               : install.components.begin()->second;
   Value json = Value::table({{"name", Value::text_or_null(install.name)},
                              {"version", version.string()},
-                             {"kind", name_of(install.kind)},
+                             {"kind", to_string(install.kind)},
                              {"root", install.root.string()},
                              {"components", table_of(install.components)},
                              {"missing", install.missing},
@@ -47,7 +52,7 @@ Value json_of(const Install& install) {
   return json;
 }
 
-Value json_of(const std::optional<Selection>& selection) {
+Value json_of(const std::optional<selection::Selection>& selection) {
   if (!selection) return {};
   Value json = json_of(selection->toolkit());
   Value addons = Value::table();
@@ -57,15 +62,15 @@ Value json_of(const std::optional<Selection>& selection) {
                                         {"root", addon.root.string()}}));
   }
   json.set("addons", addons);
-  json.set("origin", name_of(selection->choice.origin));
+  json.set("origin", to_string(selection->choice.origin));
   json.set("request", selection->choice.request.text());
   json.set("file", Value::text_or_null(selection->choice.file.string()));
   return json;
 }
 
-Value json_of(const std::vector<Framework>& frameworks) {
+Value json_of(const std::vector<python::Framework>& frameworks) {
   Value list = Value::list();
-  for (const Framework& framework : frameworks) {
+  for (const python::Framework& framework : frameworks) {
     list.push(Value::table({{"name", framework.name},
                             {"version", framework.version},
                             {"cuda", Value::text_or_null(framework.cuda.string())},
@@ -75,10 +80,11 @@ Value json_of(const std::vector<Framework>& frameworks) {
   return list;
 }
 
-Value json_of(const std::vector<Install>& installs, const std::vector<Framework>& frameworks) {
+Value json_of(const std::vector<toolkit::Install>& installs,
+              const std::vector<python::Framework>& frameworks) {
   Value toolkits = Value::list();
   Value addons = Value::list();
-  for (const Install& install : in_listing_order(installs)) {
+  for (const toolkit::Install& install : in_listing_order(installs)) {
     Value json = json_of(install);
     if (install.is_toolkit()) json.set("fits", Value::list_of(fitted_by(install, frameworks)));
     (install.is_toolkit() ? toolkits : addons).push(json);
@@ -86,7 +92,7 @@ Value json_of(const std::vector<Install>& installs, const std::vector<Framework>
   return Value::table({{"toolkits", toolkits}, {"addons", addons}});
 }
 
-std::string fit_of(const Install& toolkit, const std::vector<Framework>& frameworks) {
+std::string fit_of(const toolkit::Install& toolkit, const std::vector<python::Framework>& frameworks) {
   if (const Strings exact = fitted_by(toolkit, frameworks); !exact.empty())
     return "fits " + join(exact, ", ");
   const Strings near =
@@ -100,9 +106,9 @@ Strings notes_on(const SwitchPlan& plan, const Places& places) {
   if (!plan.selection->reason.empty()) notes.push_back(plan.selection->reason);
   for (const auto& [component, addon] : plan.selection->combination.addons) {
     notes.push_back(
-        cat(title_of(component), ' ', addon.version_of(component), " comes from ", addon.name, " (",
-            places.show(addon.root), ')',
-            plan.choice.request.addons.contains(component) ? "" : ", since this toolkit has none"));
+        fmt::format("{} {} comes from {} ({}){}", toolkit::title_of(component), addon.version_of(component),
+                    addon.name, places.show(addon.root),
+                    plan.choice.request.addons.contains(component) ? "" : ", since this toolkit has none"));
   }
   append(notes, plan.activation.notes);
   return notes;
@@ -115,34 +121,35 @@ Strings module_warnings(const SwitchPlan& plan) {
     if (!is_one_of(lower(before(module, "/")), {"cuda", "cudatoolkit", "cudacore"}) ||
         version.agrees_with(plan.selection->toolkit().release))
       continue;
-    return {cat("CUDA ", plan.selection->toolkit().release, " goes ahead of the loaded module ", module,
-                "; `cudaenv use system` leaves it to the module")};
+    return {fmt::format(
+        "CUDA {} goes ahead of the loaded module {}; `cudaenv use system` leaves it to the module",
+        plan.selection->toolkit().release, module)};
   }
   return {};
 }
 
-void print_installs(const Context& context, const std::vector<Install>& installs, const std::string& selected,
-                    const std::vector<Framework>& frameworks) {
+void print_installs(const Context& context, const std::vector<toolkit::Install>& installs,
+                    const std::string& selected, const std::vector<python::Framework>& frameworks) {
   std::vector<Row> rows{{{""}, {"NAME"}, {"CUDA"}, {"NVCC"}, {"CUDNN"}, {"NCCL"}, {"WHERE"}}};
-  for (const Install& install : in_listing_order(installs)) {
+  for (const toolkit::Install& install : in_listing_order(installs)) {
     const auto cell = [](const Version& version) { return Cell{version.empty() ? "-" : version.string()}; };
     Strings remarks;
     if (install.missing) remarks.emplace_back("missing");
-    if (!runs_on(install, host_processor())) remarks.push_back("for " + install.processor);
+    if (!selection::runs_on(install, host_processor())) remarks.push_back("for " + install.processor);
     if (install.from_site) remarks.emplace_back("site");
     if (const std::string fit = fit_of(install, frameworks); !fit.empty()) remarks.push_back(fit);
     const bool is_selected = install.name == selected;
-    rows.push_back(
-        {{is_selected ? "*" : ""},
-         {install.name, is_selected ? Colour::green : Colour::none},
-         cell(install.release),
-         cell(install.version_of("nvcc")),
-         cell(install.version_of("cudnn")),
-         cell(install.version_of("nccl")),
-         {context.places.show(install.root) + (remarks.empty() ? "" : cat("  (", join(remarks, "; "), ')')),
-          install.missing ? Colour::red : Colour::none}});
+    rows.push_back({{is_selected ? "*" : ""},
+                    {install.name, is_selected ? Colour::green : Colour::none},
+                    cell(install.release),
+                    cell(install.version_of("nvcc")),
+                    cell(install.version_of("cudnn")),
+                    cell(install.version_of("nccl")),
+                    {context.places.show(install.root) +
+                         (remarks.empty() ? "" : fmt::format("  ({})", join(remarks, "; "))),
+                     install.missing ? Colour::red : Colour::none}});
   }
   context.console.print_table(rows);
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

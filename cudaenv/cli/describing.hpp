@@ -4,17 +4,17 @@
 
 #include "cli/switch_plan.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cli {
 
 /// `CUDA 12.4 (conda, ~/miniforge3/envs/ai)`
-std::string headline(const Install& install, const Places& places);
+std::string headline(const toolkit::Install& install, const Places& places);
 
-Value json_of(const Install& install);
-Value json_of(const std::optional<Selection>& selection);
-Value json_of(const std::vector<Framework>& frameworks);
+Value json_of(const toolkit::Install& install);
+Value json_of(const std::optional<selection::Selection>& selection);
+Value json_of(const std::vector<python::Framework>& frameworks);
 
 /// `fits torch`, `same major as jax`, or empty.
-std::string fit_of(const Install& toolkit, const std::vector<Framework>& frameworks);
+std::string fit_of(const toolkit::Install& toolkit, const std::vector<python::Framework>& frameworks);
 
 /// Why `auto` chose it, where its add-ons come from, and what the activation decided.
 Strings notes_on(const SwitchPlan& plan, const Places& places);
@@ -22,9 +22,10 @@ Strings notes_on(const SwitchPlan& plan, const Places& places);
 Strings module_warnings(const SwitchPlan& plan);
 
 /// The table of `list`, `scan` and `add`.
-void print_installs(const Context& context, const std::vector<Install>& installs,
-                    const std::string& selected = {}, const std::vector<Framework>& frameworks = {});
+void print_installs(const Context& context, const std::vector<toolkit::Install>& installs,
+                    const std::string& selected = {}, const std::vector<python::Framework>& frameworks = {});
 /// `toolkits` and `addons`, as in `list --json`.
-Value json_of(const std::vector<Install>& installs, const std::vector<Framework>& frameworks = {});
+Value json_of(const std::vector<toolkit::Install>& installs,
+              const std::vector<python::Framework>& frameworks = {});
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

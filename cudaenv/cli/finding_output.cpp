@@ -6,16 +6,18 @@
 #include "doctor/pattern.hpp"
 #include "toolkit/catalogue.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cli {
 namespace {
 
-std::string gpus_of(const DriverFacts& driver) {
+std::string gpus_of(const machine::DriverFacts& driver) {
   std::map<std::string, int> counts;
-  for (const Gpu& gpu : driver.gpus) ++counts[cat(gpu.name, " (", capability_text(gpu.capability), ')')];
+  for (const compat::Gpu& gpu : driver.gpus)
+    ++counts[fmt::format("{} ({})", gpu.name, compat::capability_text(gpu.capability))];
   Strings kinds;
-  for (const auto& [name, count] : counts) kinds.push_back(count == 1 ? name : cat(count, " x ", name));
+  for (const auto& [name, count] : counts)
+    kinds.push_back(count == 1 ? name : fmt::format("{} x {}", count, name));
   if (!kinds.empty()) return join(kinds, ", ");
-  return driver.cards.empty() ? "none" : cat(driver.cards.size(), " on the bus, none answers");
+  return driver.cards.empty() ? "none" : fmt::format("{} on the bus, none answers", driver.cards.size());
 }
 
 /// Replaces `word` wherever it is not part of a longer one.
@@ -23,21 +25,22 @@ std::string replace_word(const std::string& text, const std::string& word, std::
   std::string result;
   for (std::size_t at = 0; at < text.size();) {
     const bool is_there = text.compare(at, word.size(), word) == 0 &&
-                          (at == 0 || !is_letter_or_digit(text[at - 1])) &&
-                          !is_letter_or_digit(text[at + word.size()]);
+                          (at == 0 || !doctor::is_letter_or_digit(text[at - 1])) &&
+                          !doctor::is_letter_or_digit(text[at + word.size()]);
     result += is_there ? with : std::string_view(text).substr(at, 1);
     at += is_there ? word.size() : 1;
   }
   return result;
 }
 
-std::string anonymous(std::string text, const Facts& facts) {
+std::string anonymous(std::string text, const doctor::Facts& facts) {
   const Environment& environment = facts.environment;
   Strings names{environment.get("USER"), environment.get("LOGNAME"), environment.get("SUDO_USER")};
   Paths homes{facts.places.home, real_path(facts.places.home)};
   for (const std::string& line : split(read_or_empty("/etc/passwd"), '\n')) {
     const Strings fields = split(line, ':');
-    if (fields.size() < 6 || (fields[2] != cat(::getuid()) && !includes(names, fields[0]))) continue;
+    if (fields.size() < 6 || (fields[2] != fmt::format("{}", ::getuid()) && !includes(names, fields[0])))
+      continue;
     names.push_back(fields[0]);
     homes.emplace_back(fields[5]);
   }
@@ -53,16 +56,16 @@ std::string anonymous(std::string text, const Facts& facts) {
 }
 
 /// A block that nothing inside can close or format.
-std::string fenced(const Strings& lines, const Facts& facts) {
+std::string fenced(const Strings& lines, const doctor::Facts& facts) {
   std::string text;
   for (const std::string& line : lines)
     text += anonymous(printable(line.substr(0, line.find_last_not_of(' ') + 1)), facts) + '\n';
   std::string fence = "```";
   while (contains(text, fence)) fence += '`';
-  return cat(fence, "text\n", text, fence, '\n');
+  return fmt::format("{}text\n{}{}\n", fence, text, fence);
 }
 
-Strings lines_of(const Finding& finding) {
+Strings lines_of(const doctor::Finding& finding) {
   Strings lines{finding.message + '.'};
   for (const std::string& evidence : finding.evidence) lines.push_back("  " + evidence);
   lines.push_back("fix: " + finding.fix);
@@ -71,7 +74,7 @@ Strings lines_of(const Finding& finding) {
 
 }  // namespace
 
-Gpus gpus_to_diagnose(const Context& context, const Arguments& arguments) {
+compat::Gpus gpus_to_diagnose(const Context& context, const Arguments& arguments) {
   try {
     return context.named_gpus(arguments);
   } catch (const Error& error) {
@@ -81,8 +84,8 @@ Gpus gpus_to_diagnose(const Context& context, const Arguments& arguments) {
   }
 }
 
-std::vector<Row> stack_of(const Facts& facts) {
-  const DriverFacts& driver = facts.driver;
+std::vector<Row> stack_of(const doctor::Facts& facts) {
+  const machine::DriverFacts& driver = facts.driver;
   std::vector<Row> rows;
   const auto add = [&](const std::string& layer, const std::string& what, const fs::path& where) {
     rows.push_back({{layer}, {what.empty() ? "none" : what}, {facts.places.show(where)}});
@@ -91,48 +94,50 @@ std::vector<Row> stack_of(const Facts& facts) {
   add("driver", driver.present() ? std::string(after(driver.describe(), " ")) : "",
       real_path(driver.library()));
   add("toolkit",
-      facts.toolkit ? cat("CUDA ", facts.toolkit->release, " (", name_of(facts.toolkit->kind),
-                          facts.can_compile() ? ")" : ", no nvcc)")
+      facts.toolkit ? fmt::format("CUDA {} ({}{}", facts.toolkit->release, to_string(facts.toolkit->kind),
+                                  facts.can_compile() ? ")" : ", no nvcc)")
                     : "",
       facts.toolkit ? facts.toolkit->root : fs::path());
   if (facts.can_compile())
     add("host compiler", facts.host_compiler ? facts.host_compiler->describe() : "",
         facts.host_compiler ? facts.host_compiler->path : fs::path());
-  for (const std::string_view component : addon_components) {
-    const ComponentReport* native = facts.report.find(component);
+  for (const std::string_view component : toolkit::addon_components()) {
+    const probe::ComponentReport* native = facts.report.find(component);
     const std::size_t before_it = rows.size();
     if (native != nullptr && !native->path.empty() && !native->is_pythons)
-      add(title_of(component), native->version.string(), native->path);
-    for (const Import& one : facts.imports) {
+      add(toolkit::title_of(component), native->version.string(), native->path);
+    for (const doctor::Import& one : facts.imports) {
       const auto version = one.wheels.versions.find(component);
-      const std::string soname = one.wheels.contents.soname(library_info(component)->stem);
+      const std::string soname = one.wheels.contents.soname(toolkit::library_info(component)->stem);
       if (version != one.wheels.versions.end() && !soname.empty() && &one == facts.gpu_framework())
-        add(title_of(component), cat(version->second.head(3), " (wheel)"),
+        add(toolkit::title_of(component), fmt::format("{} (wheel)", version->second.head(3)),
             one.wheels.contents.find("lib/" + soname));
     }
-    if (rows.size() == before_it) add(title_of(component), "", {});
+    if (rows.size() == before_it) add(toolkit::title_of(component), "", {});
   }
-  for (const Import& one : facts.imports) add("framework", one.framework.describe(), one.framework.folder);
+  for (const doctor::Import& one : facts.imports)
+    add("framework", one.framework.describe(), one.framework.folder);
   if (facts.imports.empty()) add("framework", "", facts.python ? facts.python->interpreter : fs::path());
   return rows;
 }
 
-void print_finding(const Console& console, const Finding& finding) {
+void print_finding(const Console& console, const doctor::Finding& finding) {
   const std::string indent = finding.caused_by.empty() ? "" : "    ";
-  Colour colour = finding.severity == Severity::error ? Colour::red : Colour::yellow;
-  if (finding.severity == Severity::note) colour = Colour::none;
-  console.print(cat(indent, indent.empty() ? "" : "and so ", name_of(finding.severity), ": ", finding.code),
+  Colour colour = finding.severity == doctor::Severity::error ? Colour::red : Colour::yellow;
+  if (finding.severity == doctor::Severity::note) colour = Colour::none;
+  console.print(fmt::format("{}{}{}: {}", indent, indent.empty() ? "" : "and so ",
+                            to_string(finding.severity), finding.code),
                 colour);
-  for (const std::string& line : lines_of(finding)) console.print(cat(indent, "  ", line));
+  for (const std::string& line : lines_of(finding)) console.print(fmt::format("{}  {}", indent, line));
 }
 
-Value json_of(const Findings& findings) {
+Value json_of(const doctor::Findings& findings) {
   Value list = Value::list();
-  for (const Finding& finding : findings) {
+  for (const doctor::Finding& finding : findings) {
     Strings evidence;
     for (const std::string& line : finding.evidence) evidence.push_back(printable(line));
     list.push(Value::table({{"code", finding.code},
-                            {"severity", name_of(finding.severity)},
+                            {"severity", to_string(finding.severity)},
                             {"message", printable(finding.message)},
                             {"evidence", join(evidence, "\n")},
                             {"fix", finding.fix},
@@ -141,17 +146,17 @@ Value json_of(const Findings& findings) {
   return list;
 }
 
-std::string markdown_of(const Facts& facts, const Findings& findings) {
+std::string markdown_of(const doctor::Facts& facts, const doctor::Findings& findings) {
   Strings stack;
   for (const Row& row : stack_of(facts))
-    stack.push_back(cat(pad(row[0].text, 15), pad(row[1].text + "  ", 32), row[2].text));
-  std::string text = cat("### cudaenv doctor\n\n", fenced(stack, facts));
-  for (const Finding& finding : findings) {
-    text += cat("\n**", name_of(finding.severity), ": ", finding.code, "**",
-                finding.caused_by.empty() ? "" : ", caused by " + finding.caused_by, "\n\n",
-                fenced(lines_of(finding), facts));
+    stack.push_back(fmt::format("{}{}{}", pad(row[0].text, 15), pad(row[1].text + "  ", 32), row[2].text));
+  std::string text = fmt::format("### cudaenv doctor\n\n{}", fenced(stack, facts));
+  for (const doctor::Finding& finding : findings) {
+    text += fmt::format("\n**{}: {}**{}\n\n{}", to_string(finding.severity), finding.code,
+                        finding.caused_by.empty() ? "" : ", caused by " + finding.caused_by,
+                        fenced(lines_of(finding), facts));
   }
   return findings.empty() ? text + "\nNo findings.\n" : text;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

@@ -12,23 +12,25 @@
 #include "cli/table.hpp"
 #include "selection/pin.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cli {
 namespace {
 
 /// Tells of a pin that the shell's own choice overrides.
 std::string overridden_pin(const Context& context, const SwitchPlan& plan) {
-  const fs::path pin =
-      plan.choice.origin == Origin::shell ? find_pin(shell_folder(context.environment)) : fs::path();
+  const fs::path pin = plan.choice.origin == selection::Origin::shell
+                           ? selection::find_pin(selection::shell_folder(context.environment))
+                           : fs::path();
   if (pin.empty()) return {};
   try {
-    const Request pinned = read_pin(pin);
-    const bool agrees = pinned.type == Request::Type::version || pinned.type == Request::Type::name
-                            ? plan.selection && matches(pinned, plan.selection->toolkit())
-                            : pinned.type == plan.choice.request.type;
+    const selection::Request pinned = selection::read_pin(pin);
+    const bool agrees =
+        pinned.type == selection::Request::Type::version || pinned.type == selection::Request::Type::name
+            ? plan.selection && selection::matches(pinned, plan.selection->toolkit())
+            : pinned.type == plan.choice.request.type;
     if (agrees) return {};
-    return cat(context.places.show(pin), " asks for ", pinned.text(), ", but this shell chose ",
-               plan.selection ? plan.selection->toolkit().release.string() : "system",
-               "; `cudaenv use --unset` follows the file");
+    return fmt::format("{} asks for {}, but this shell chose {}; `cudaenv use --unset` follows the file",
+                       context.places.show(pin), pinned.text(),
+                       plan.selection ? plan.selection->toolkit().release.string() : "system");
   } catch (const Error& error) {
     return error.one_line();
   }
@@ -37,29 +39,29 @@ std::string overridden_pin(const Context& context, const SwitchPlan& plan) {
 int follow_the_prompt(Context& context, const HookCall& call, bool is_first) {
   HookReply reply(context);
   const Environment environment = call.memory.without_restored(context.environment);
-  Environment target = undo_switch(environment);
+  Environment target = activation::undo_switch(environment);
   Strings messages;
-  if (has_damaged_record(environment))
+  if (activation::has_damaged_record(environment))
     messages.emplace_back(
         "CUDAENV_UNDO was damaged, so some of the last switch may be left; a new shell starts clean");
   try {
     Context mended = context;
     mended.environment = environment;
-    const SwitchPlan plan = SwitchPlan::prepare(mended, {}, Scanning::never);
+    const SwitchPlan plan = SwitchPlan::prepare(mended, {}, selection::Scanning::never);
     // With no selection, no change to Python or to a toolkit matters.
     if (plan.selection) reply.watch(plan.python, plan.activation.watched);
     // A new shell's rc files may have put things in front, so there the switch is always made afresh.
-    const bool is_same = !is_first && is_switched_to(environment, plan.activation.exports);
-    const Strings lost = lost_parts_of_switch(environment);
+    const bool is_same = !is_first && activation::is_switched_to(environment, plan.activation.exports);
+    const Strings lost = activation::lost_parts_of_switch(environment);
     const bool holds = is_same && lost.empty();
     // With PATH among them it was a tool such as direnv. Otherwise the user may wonder where they came from.
     if (is_same && !holds && !includes(lost, "PATH")) {
-      context.console.warn(cat("set ", join(lost, ", "), " again; ",
-                               includes(lost, "LD_LIBRARY_PATH")
-                                   ? "`cudaenv use REQUEST --libs none` leaves the libraries alone"
-                                   : "`cudaenv use system` turns the switch off"));
+      context.console.warn(fmt::format("set {} again; {}", join(lost, ", "),
+                                       includes(lost, "LD_LIBRARY_PATH")
+                                           ? "`cudaenv use REQUEST --libs none` leaves the libraries alone"
+                                           : "`cudaenv use system` turns the switch off"));
     }
-    target = holds ? environment : plan.switched(call.shell == Shell::zsh);
+    target = holds ? environment : plan.switched(call.shell == dialect::Shell::zsh);
     if (plan.selection && !is_first && environment.get("CUDA_HOME") != target.get("CUDA_HOME")) {
       context.console.warn(headline(plan.selection->toolkit(), context.places) +
                            plan.choice.source(context.places));
@@ -67,13 +69,13 @@ int follow_the_prompt(Context& context, const HookCall& call, bool is_first) {
     append(messages, plan.activation.warnings);
     // Outside `auto`, a selection explains itself only when it is not the locked one.
     if (plan.selection && !plan.selection->reason.empty() &&
-        plan.choice.request.type != Request::Type::automatic)
+        plan.choice.request.type != selection::Request::Type::automatic)
       messages.push_back(plan.selection->reason);
     if (plan.selection) append(messages, module_warnings(plan));
     if (const std::string conflict = overridden_pin(context, plan); !conflict.empty())
       messages.push_back(conflict);
   } catch (const Error& error) {
-    reply.watch(first_python(environment), {});
+    reply.watch(python::first_python(environment), {});
     messages = {error.one_line()};
   }
   const std::string said = digest(join(messages, "\n"));
@@ -88,37 +90,38 @@ int follow_the_prompt(Context& context, const HookCall& call, bool is_first) {
 /// the results go to stderr.
 int run_for_the_shell(Context& context, HookCall call, const Strings& command) {
   call.code_descriptor = 3;
-  if (call.shell == Shell::tcsh) {
+  if (call.shell == dialect::Shell::tcsh) {
     call.code_descriptor = ::dup(STDOUT_FILENO);
     ::dup2(STDERR_FILENO, STDOUT_FILENO);
   }
   ::fcntl(call.code_descriptor, F_SETFD, FD_CLOEXEC);
   context.hook = call;
   const int status = dispatch(context, command);
-  if (call.shell == Shell::tcsh)
-    write_descriptor(call.code_descriptor, assign(call.shell, "_cudaenv_status", std::to_string(status)));
+  if (call.shell == dialect::Shell::tcsh)
+    write_descriptor(call.code_descriptor,
+                     dialect::assign(call.shell, "_cudaenv_status", std::to_string(status)));
   return status;
 }
 
 }  // namespace
 
 int run_hook(Context& context, const Strings& words) {
-  const std::optional<Shell> shell = words.empty() ? std::nullopt : shell_named(words[0]);
+  const std::optional<dialect::Shell> shell = words.empty() ? std::nullopt : dialect::shell_named(words[0]);
   if (!shell)
     throw bad_input("`hook` is for the code that `cudaenv init` prints", "see `cudaenv init --help`");
   const auto divider = std::ranges::find(words, "--");
   std::map<std::string, std::string> given;
   for (auto word = words.begin() + 1; word != divider; ++word)
     given.emplace(before(*word, "="), after(*word, "="));
-  if (!given["saved"].empty()) context.environment.set(saved_path_variable, given["saved"]);
+  if (!given["saved"].empty()) context.environment.set(activation::saved_path_variable, given["saved"]);
 
   const HookCall call{.shell = *shell,
                       .previous_request = given["previous"],
                       .already_said = given["said"],
-                      .memory = ShellMemory::decode(given["memory"])};
+                      .memory = activation::ShellMemory::decode(given["memory"])};
   if (divider != words.end()) return run_for_the_shell(context, call, {divider + 1, words.end()});
   context.hook = call;
   return follow_the_prompt(context, call, !given["first"].empty());
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

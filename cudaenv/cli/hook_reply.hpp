@@ -7,14 +7,14 @@
 #include "activation/stamps.hpp"
 #include "cli/switch_plan.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cli {
 
 class HookReply {
  public:
   /// Notes the times of the stored state, so it must come before any of that is read.
   explicit HookReply(const Context& context);
 
-  void watch(const std::optional<Python>& python, const Paths& more);
+  void watch(const std::optional<python::Python>& python, const Paths& more);
   /// Sets one of the shell's own, unexported variables.
   void remember(std::string_view name, std::string_view value);
   /// Sends what was remembered, what to watch, and the change from the shell's environment to `target`.
@@ -24,9 +24,9 @@ class HookReply {
   const Context& context_;
   HookCall call_;
   std::time_t started_ = std::time(nullptr);
-  Watches watches_;
+  activation::Watches watches_;
   bool follows_pyenv_ = false;
   std::string code_;
 };
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

@@ -13,7 +13,7 @@
 #include "selection/pairing.hpp"
 #include "toolkit/catalogue.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cli {
 namespace {
 
 /// The files are on trial, and not this shell's leftovers or this machine's GPU.
@@ -26,50 +26,56 @@ Environment neutral(Environment environment) {
   return environment;
 }
 
-Trial trial_of(const Combination& combination, const Environment& environment, const Places& places) {
-  const Activation activation = prepare_activation(combination, environment, places, Libs::toolkit, {});
-  return {.environment = apply_switch(environment, activation.exports),
+probe::VerifyOptions trial_of(const toolkit::Combination& combination, const Environment& environment,
+                              const Places& places) {
+  const activation::Activation activation =
+      activation::prepare_activation(combination, environment, places, registry::Libs::toolkit, {});
+  return {.environment = activation::apply_switch(environment, activation.exports),
           .expected = combination,
           .full = true,
           .temporary = places.temporary};
 }
 
 /// Why no nvcc of this release could compile on this machine; empty when it should.
-std::string machine_obstacle(const Install& toolkit, const Trial& trial) {
-  const std::optional<HostCompiler> compiler = compiler_of_nvcc(toolkit, trial.environment);
+std::string machine_obstacle(const toolkit::Install& toolkit, const probe::VerifyOptions& verify_options) {
+  const std::optional<toolkit::HostCompiler> compiler =
+      activation::compiler_of_nvcc(toolkit, verify_options.environment);
   if (!compiler || !is_program(compiler->cxx_driver()) || compiler->cxx_driver() == compiler->c_driver())
     return "there is no g++";
   if (compiler->too_new_for(toolkit)) return compiler->describe() + " is too new for it";
-  const Version glibc = Version::first_dotted(run(trial.job({"getconf", "GNU_LIBC_VERSION"})).out);
-  return glibc_breaks(toolkit.release, glibc).empty() ? "" : cat("glibc ", glibc, " is too new for it");
+  const Version glibc = Version::first_dotted(run(verify_options.job({"getconf", "GNU_LIBC_VERSION"})).out);
+  return compat::glibc_breaks(toolkit.release, glibc).empty()
+             ? ""
+             : fmt::format("glibc {} is too new for it", glibc);
 }
 
-[[noreturn]] void refuse(const ComponentReport& row, const std::string& next_step) {
-  throw Error(cat("nothing was installed, since the ", title_of(row.component), " check came out ",
-                  name_of(row.status), row.detail.empty() ? "" : ": ", row.detail),
+[[noreturn]] void refuse(const probe::ComponentReport& row, const std::string& next_step) {
+  throw Error(fmt::format("nothing was installed, since the {} check came out {}{}{}",
+                          toolkit::title_of(row.component), to_string(row.status),
+                          row.detail.empty() ? "" : ": ", row.detail),
               next_step);
 }
 
-void judge(const Report& report, const Trial& trial, const Strings& judged, bool toolkit_is_new,
-           const Workshop& workshop) {
-  const Install& toolkit = trial.expected->toolkit;
-  for (const ComponentReport& row : report.components) {
-    if (includes(judged, row.component) && row.status != Status::ok)
+void judge(const probe::Report& report, const probe::VerifyOptions& verify_options, const Strings& judged,
+           bool toolkit_is_new, const install::InstallContext& install_context) {
+  const toolkit::Install& toolkit = verify_options.expected->toolkit;
+  for (const probe::ComponentReport& row : report.components) {
+    if (includes(judged, row.component) && row.status != probe::Status::ok)
       refuse(row, "try another version, or another source with --from");
-    if (row.component != "compile" || !Criteria().fails(row)) continue;
-    const std::string obstacle = machine_obstacle(toolkit, trial);
+    if (row.component != "compile" || !probe::Criteria().fails(row)) continue;
+    const std::string obstacle = machine_obstacle(toolkit, verify_options);
     if (obstacle.empty() && toolkit_is_new) refuse(row, "try another source with --from");
-    workshop.say(obstacle.empty()
-                     ? "the libraries load, but a trial compile failed: " + row.detail
-                     : cat("nvcc cannot compile here yet, since ", obstacle, "; `cudaenv install ",
-                           toolkit.release, " gcc` gets a compiler that fits"));
+    install_context.say(obstacle.empty() ? "the libraries load, but a trial compile failed: " + row.detail
+                                         : fmt::format("nvcc cannot compile here yet, since {}; `cudaenv "
+                                                       "install {} gcc` gets a compiler that fits",
+                                                       obstacle, toolkit.release));
   }
 }
 
-std::optional<Install> registered_partner(Context& context, const Install& addon) {
-  for (const Install& toolkit : context.registry.all_current()) {
+std::optional<toolkit::Install> registered_partner(Context& context, const toolkit::Install& addon) {
+  for (const toolkit::Install& toolkit : context.registry.all_current()) {
     if (toolkit.is_toolkit() && !toolkit.missing && toolkit.has("cublas") &&
-        pairing_obstacle(addon, addon.components.begin()->first, toolkit).empty())
+        selection::pairing_obstacle(addon, addon.components.begin()->first, toolkit).empty())
       return toolkit;
   }
   return std::nullopt;
@@ -77,65 +83,70 @@ std::optional<Install> registered_partner(Context& context, const Install& addon
 
 }  // namespace
 
-void check_staged(Context& context, const Workshop& workshop, const std::vector<Install>& staged,
-                  std::optional<Install> toolkit) {
+void check_staged(Context& context, const install::InstallContext& install_context,
+                  const std::vector<toolkit::Install>& staged, std::optional<toolkit::Install> toolkit) {
   const bool toolkit_is_new = staged[0].is_toolkit();
   if (toolkit_is_new) toolkit = staged[0];
   if (!toolkit) toolkit = registered_partner(context, staged[0]);
-  if (!toolkit) return workshop.say("it was not loaded, since no registered toolkit suits it");
+  if (!toolkit) return install_context.say("it was not loaded, since no registered toolkit suits it");
 
-  Combination combination{.toolkit = *toolkit, .omitted = {"cudnn", "nccl"}};
+  toolkit::Combination combination{.toolkit = *toolkit, .omitted = {"cudnn", "nccl"}};
   Strings judged;
-  for (const Install& install : staged) {
+  for (const toolkit::Install& install : staged) {
     for (const auto& [component, version] : install.components) {
       judged.push_back(component);
       combination.omitted.erase(component);
       if (install.is_toolkit()) continue;
-      if (const std::string obstacle = pairing_obstacle(install, component, *toolkit); !obstacle.empty())
+      if (const std::string obstacle = selection::pairing_obstacle(install, component, *toolkit);
+          !obstacle.empty())
         throw Error("nothing was installed, since " + replace_all(obstacle, " ()", ""), "try another source");
       combination.addons[component] = install;
     }
   }
   std::erase_if(combination.omitted, [&](const std::string& component) { return !toolkit->has(component); });
-  const Trial trial = trial_of(combination, neutral(workshop.environment), workshop.places);
-  const Report report = verify(trial);
-  const fs::path home = trial.environment.get("CUDA_HOME");
-  if (is_file(home / view_mark)) remove_tree(home);  // It links into staging.
-  judge(report, trial, judged, toolkit_is_new, workshop);
+  const probe::VerifyOptions verify_options =
+      trial_of(combination, neutral(install_context.environment), install_context.places);
+  const probe::Report report = probe::verify(verify_options);
+  const fs::path home = verify_options.environment.get("CUDA_HOME");
+  if (is_file(home / toolkit::view_mark)) remove_tree(home);  // It links into staging.
+  judge(report, verify_options, judged, toolkit_is_new, install_context);
 }
 
-void check_staged_as(const Account& account, const Workshop& workshop, const fs::path& tree,
-                     const Recipe& recipe) {
+void check_staged_as(const Account& account, const install::InstallContext& install_context,
+                     const fs::path& tree, const selection::Recipe& recipe) {
   // That account may not reach root's folders, where staging, the views and even the probe may be.
-  const TemporaryFolder shared(workshop.places.temporary);
+  const TemporaryFolder shared(install_context.places.temporary);
   const fs::path& folder = shared.path();
   const ReadableByAll readable;
   ::chmod(folder.c_str(), 0755);
-  clone_tree(tree, folder / "toolkit");
-  copy_contents(open_regular(helper_program("cudaenv-probe")), folder / "probe");
+  install::clone_tree(tree, folder / "toolkit");
+  install::copy_contents(open_regular(helper_program("cudaenv-probe")), folder / "probe");
 
-  const Install toolkit = read_tree(folder / "toolkit", recipe);
+  const toolkit::Install toolkit = install::read_tree(folder / "toolkit", recipe);
   const Environment plain{{"PATH", "/usr/local/bin:/usr/bin:/bin"},
-                          {"TMPDIR", workshop.places.temporary.string()}};
-  Trial trial = trial_of({.toolkit = toolkit}, neutral(plain),
-                         {.root = folder, .temporary = workshop.places.temporary});
-  trial.run_as = account;
-  trial.probe_program = folder / "probe";
+                          {"TMPDIR", install_context.places.temporary.string()}};
+  probe::VerifyOptions verify_options = trial_of(
+      {.toolkit = toolkit}, neutral(plain), {.root = folder, .temporary = install_context.places.temporary});
+  verify_options.run_as = account;
+  verify_options.probe_program = folder / "probe";
   Strings judged;
   for (const auto& [component, version] : toolkit.components) judged.push_back(component);
-  judge(verify(trial), trial, judged, true, workshop);
+  judge(probe::verify(verify_options), verify_options, judged, true, install_context);
 }
 
-void check_host_compiler(const Workshop& workshop, const Install& toolkit, const fs::path& compiler) {
+void check_host_compiler(const install::InstallContext& install_context, const toolkit::Install& toolkit,
+                         const fs::path& compiler) {
   // Every nvcc takes the first gcc and g++ on PATH.
-  const TemporaryFolder links(workshop.places.temporary);
+  const TemporaryFolder links(install_context.places.temporary);
   make_link(compiler, links.path() / "g++");
-  make_link(HostCompiler{.path = compiler}.c_driver(), links.path() / "gcc");
-  Environment environment = neutral(workshop.environment);
-  environment.set("PATH", cat(links.path(), ':', environment.find("PATH").value_or("/usr/bin:/bin")));
-  const Report report = verify(trial_of({.toolkit = toolkit}, environment, workshop.places));
-  if (const ComponentReport* row = report.find("compile"); row->status != Status::ok)
+  make_link(toolkit::HostCompiler{.path = compiler}.c_driver(), links.path() / "gcc");
+  Environment environment = neutral(install_context.environment);
+  environment.set("PATH",
+                  fmt::format("{}:{}", links.path(), environment.find("PATH").value_or("/usr/bin:/bin")));
+  const probe::Report report =
+      probe::verify(trial_of({.toolkit = toolkit}, environment, install_context.places));
+  if (const probe::ComponentReport* row = report.find("compile"); row->status != probe::Status::ok)
     refuse(*row, "`cudaenv verify --full` checks the toolkit itself");
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

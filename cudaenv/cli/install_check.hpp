@@ -5,18 +5,19 @@
 #include "cli/context.hpp"
 #include "install/source.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cli {
 
 /// Loads every staged library and compiles a program, in the environment that `use` would give.
 /// Add-ons with no toolkit among `staged` are tried beside `toolkit`, else a registered one that suits.
-void check_staged(Context& context, const Workshop& workshop, const std::vector<Install>& staged,
-                  std::optional<Install> toolkit);
+void check_staged(Context& context, const install::InstallContext& install_context,
+                  const std::vector<toolkit::Install>& staged, std::optional<toolkit::Install> toolkit);
 
 /// The same for what a runfile left, when root installs it: none of it is run or loaded with root's rights.
-void check_staged_as(const Account& account, const Workshop& workshop, const fs::path& tree,
-                     const Recipe& recipe);
+void check_staged_as(const Account& account, const install::InstallContext& install_context,
+                     const fs::path& tree, const selection::Recipe& recipe);
 
 /// Has the toolkit's nvcc build and run a program with this compiler.
-void check_host_compiler(const Workshop& workshop, const Install& toolkit, const fs::path& compiler);
+void check_host_compiler(const install::InstallContext& install_context, const toolkit::Install& toolkit,
+                         const fs::path& compiler);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

@@ -6,8 +6,8 @@
 
 int main(int count, char** words) {
   try {
-    cudaenv::Context context(cudaenv::Environment::of_this_process());
-    return cudaenv::dispatch(context, {words + 1, words + count});
+    cudaenv::cli::Context context(cudaenv::Environment::of_this_process());
+    return cudaenv::cli::dispatch(context, {words + 1, words + count});
   } catch (const cudaenv::Interruption& interruption) {
     static_cast<void>(std::raise(interruption.signal));  // A shell stops its script only for a real signal.
     return 128 + interruption.signal;

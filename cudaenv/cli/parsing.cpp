@@ -4,13 +4,13 @@
 
 #include "base/error.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cli {
 namespace {
 
 bool looks_like_option(const std::string& word) { return word.size() > 1 && word[0] == '-'; }
 
 Error misuse(const Command& command, const std::string& problem) {
-  return bad_input(problem, cat("see `cudaenv ", command.name, " --help`"));
+  return bad_input(problem, fmt::format("see `cudaenv {} --help`", command.name));
 }
 
 void parse_options(const Command& command, Strings words, Arguments& arguments) {
@@ -36,19 +36,19 @@ void parse_options(const Command& command, Strings words, Arguments& arguments) 
     const bool is_list = option.value.ends_with(",...");
     const std::string value = is_list ? join(values, ",") : values.back();
     if (contains(option.value, "|") && !includes(split(option.value, '|'), value)) {
-      throw misuse(command, cat("--", option.name, " takes ", replace_all(option.value, "|", ", "), ", not `",
-                                value, '`'));
+      throw misuse(command, fmt::format("--{} takes {}, not `{}`", option.name,
+                                        replace_all(option.value, "|", ", "), value));
     }
     if (option.value.empty() && !is_one_of(value, {"", "true", "1"}))
-      throw misuse(command, cat("--", option.name, " takes no value"));
+      throw misuse(command, fmt::format("--{} takes no value", option.name));
     if (!option.value.empty() && value.empty())
-      throw misuse(command, cat("--", option.name, " needs a value"));
+      throw misuse(command, fmt::format("--{} needs a value", option.name));
     arguments.options[option.name] = value;
   }
   arguments.operands = parser.remaining();
   const auto unknown = std::ranges::find_if(arguments.operands, looks_like_option);
   if (unknown != arguments.operands.end())
-    throw misuse(command, cat('`', command.name, "` has no option ", *unknown));
+    throw misuse(command, fmt::format("`{}` has no option {}", command.name, *unknown));
 }
 
 }  // namespace
@@ -60,7 +60,7 @@ Arguments parse_arguments(const Command& command, const Strings& words) {
   if (command.runs_a_command && divider == words.end() &&
       !(own.size() == 1 && is_one_of(own[0], {"--help", "-h"}))) {
     throw bad_input("the command to run must follow `--`",
-                    cat("write it like `cudaenv ", command.name, " 12.4 -- make`"));
+                    fmt::format("write it like `cudaenv {} 12.4 -- make`", command.name));
   }
   if (includes(own, "--help") || includes(own, "-h")) {
     arguments.options["help"] = "";
@@ -76,12 +76,12 @@ Arguments parse_arguments(const Command& command, const Strings& words) {
 
   if (command.runs_a_command && arguments.command.empty()) throw misuse(command, "no command follows `--`");
   if (arguments.operands.size() < command.fewest_operands)
-    throw misuse(command, cat('`', command.name, "` needs ", command.operands));
+    throw misuse(command, fmt::format("`{}` needs {}", command.name, command.operands));
   if (arguments.operands.size() > command.most_operands) {
-    throw misuse(command, cat('`', command.name, "` did not expect `",
-                              arguments.operands[command.most_operands], '`'));
+    throw misuse(command, fmt::format("`{}` did not expect `{}`", command.name,
+                                      arguments.operands[command.most_operands]));
   }
   return arguments;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

@@ -4,7 +4,7 @@
 
 #include "base/writing.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cli {
 namespace {
 
 constexpr std::string_view opening = "# >>> cudaenv >>>";
@@ -30,7 +30,7 @@ std::optional<Parts> around_block(const std::string& text, const fs::path& file)
   if (start == std::string::npos) return std::nullopt;
   const std::size_t end = line_starting(text, closing, start);
   if (end == std::string::npos)
-    throw Error(cat(file, " has `", opening, "` with no `", closing, "` after it"),
+    throw Error(fmt::format("{} has `{}` with no `{}` after it", file, opening, closing),
                 "delete that block by hand");
   const std::string_view all = text;
   return Parts{text.substr(0, start), std::string(before(all.substr(start + opening.size()), "\n")),
@@ -40,7 +40,7 @@ std::optional<Parts> around_block(const std::string& text, const fs::path& file)
 /// Dotfile managers make rc files links, which must stay links.
 fs::path real_file(fs::path file) {
   for (int links = 0; is_link(file); ++links) {
-    if (links == 40) throw Error(cat(file, " is a loop of links"), "mend it, then try again");
+    if (links == 40) throw Error(fmt::format("{} is a loop of links", file), "mend it, then try again");
     const fs::path target = link_target(file);
     file = target.is_absolute() ? target : file.parent_path() / target;
   }
@@ -52,47 +52,48 @@ std::optional<std::string> read_rc(const fs::path& file) {
   if (!is_present(file)) return std::nullopt;
   std::optional<std::string> text = read_file(file, limit);
   if (!text || text->size() == limit)
-    throw Error(cat(file, " is not a readable file of less than 16 MiB"),
+    throw Error(fmt::format("{} is not a readable file of less than 16 MiB", file),
                 "add the line from `cudaenv init --help` by hand");
   if (::access(file.c_str(), W_OK) != 0) throw system_error("write", file);
   return text;
 }
 
-std::string guarded_line(Shell shell) {
-  const std::string program = quote(shell, this_program().string());
+std::string guarded_line(dialect::Shell shell) {
+  const std::string program = dialect::quote(shell, this_program().string());
   const std::string line = hook_line(shell, program);
-  if (shell == Shell::fish) return cat("test -x ", program, "; and ", line);
-  if (shell == Shell::tcsh) {
+  if (shell == dialect::Shell::fish) return fmt::format("test -x {}; and {}", program, line);
+  if (shell == dialect::Shell::tcsh) {
     // The path stays in a variable, since quotes do not nest inside backquotes.
-    return cat("set _cudaenv_bin = ", program, "\nif (-x $_cudaenv_bin:q) ",
-               hook_line(shell, R"("\$"_cudaenv_bin:q)"));
+    return fmt::format("set _cudaenv_bin = {}\nif (-x $_cudaenv_bin:q) {}", program,
+                       hook_line(shell, R"("\$"_cudaenv_bin:q)"));
   }
-  return cat("if [ -x ", program, " ]; then ", line, "; fi");
+  return fmt::format("if [ -x {} ]; then {}; fi", program, line);
 }
 
 }  // namespace
 
-fs::path rc_file_of(Shell shell, const Environment& environment) {
+fs::path rc_file_of(dialect::Shell shell, const Environment& environment) {
   const Places places = Places::from(environment);
   if (places.home.empty()) throw Error("HOME is not set, so there is no rc file", "set HOME");
   const auto folder = [&](const char* variable, const fs::path& usual) {
     const Paths chosen = environment.folders(variable);
     return chosen.empty() ? usual : chosen[0];
   };
-  if (shell == Shell::zsh) return folder("ZDOTDIR", places.home) / ".zshrc";
-  if (shell == Shell::fish) return folder("XDG_CONFIG_HOME", places.home / ".config") / "fish/config.fish";
-  if (shell == Shell::bash) return places.home / ".bashrc";
+  if (shell == dialect::Shell::zsh) return folder("ZDOTDIR", places.home) / ".zshrc";
+  if (shell == dialect::Shell::fish)
+    return folder("XDG_CONFIG_HOME", places.home / ".config") / "fish/config.fish";
+  if (shell == dialect::Shell::bash) return places.home / ".bashrc";
   const fs::path existing = first_existing(places.home, {".tcshrc", ".cshrc"});  // tcsh reads only the first.
   return existing.empty() ? places.home / ".tcshrc" : existing;
 }
 
-std::string hook_line(Shell shell, const std::string& program) {
-  if (shell == Shell::fish) return program + " init fish | source";
-  if (shell == Shell::tcsh) return cat("eval \"`", program, " init tcsh`\"");
-  return cat("eval \"$(", program, " init ", name_of(shell), ")\"");
+std::string hook_line(dialect::Shell shell, const std::string& program) {
+  if (shell == dialect::Shell::fish) return program + " init fish | source";
+  if (shell == dialect::Shell::tcsh) return fmt::format("eval \"`{} init tcsh`\"", program);
+  return fmt::format("eval \"$({} init {})\"", program, to_string(shell));
 }
 
-bool install_block(const fs::path& rc_file, Shell shell) {
+bool install_block(const fs::path& rc_file, dialect::Shell shell) {
   const fs::path file = real_file(rc_file);
   const std::optional<std::string> old = read_rc(file);
   const std::string text = old.value_or("");
@@ -100,8 +101,8 @@ bool install_block(const fs::path& rc_file, Shell shell) {
       around_block(text, file).value_or(Parts{.head = text, .note = std::string(old ? "" : made_the_file)});
   if (!parts.head.empty() && !parts.head.ends_with('\n'))
     parts = {text + '\n', std::string(ended_a_line), ""};
-  const std::string edited =
-      cat(parts.head, opening, parts.note, '\n', guarded_line(shell), '\n', closing, '\n', parts.tail);
+  const std::string edited = fmt::format("{}{}{}\n{}\n{}\n{}", parts.head, opening, parts.note,
+                                         guarded_line(shell), closing, parts.tail);
   if (edited == text) return false;
   make_folders(file.parent_path());
   write_atomically(file, edited);
@@ -121,4 +122,4 @@ bool uninstall_block(const fs::path& rc_file) {
   return true;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

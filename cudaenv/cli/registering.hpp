@@ -2,10 +2,10 @@
 
 #include "cli/context.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cli {
 
 /// Stores installs for the user, or under `--site` for everyone.
-std::vector<Merged> register_installs(Context& context, const Arguments& arguments,
-                                      const std::vector<Install>& found);
+std::vector<registry::Merged> register_installs(Context& context, const Arguments& arguments,
+                                                const std::vector<toolkit::Install>& found);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

@@ -7,7 +7,7 @@
 #include "cli/help.hpp"
 #include "cli/parsing.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cli {
 namespace {
 
 constexpr std::array makers{
@@ -35,7 +35,7 @@ int run_words(Context& context, const Strings& words) {
   }
   const std::string& name = wants_help ? rest[0] : first;
   const std::optional<Command> command = find_command(name);
-  if (!command) throw bad_input(cat("there is no command `", name, '`'), suggestion_for(name));
+  if (!command) throw bad_input(fmt::format("there is no command `{}`", name), suggestion_for(name));
   const Arguments arguments = parse_arguments(*command, wants_help ? Strings{"--help"} : rest);
   if (!arguments.has("help")) return command->run(context, arguments);
   context.console.write(help_for(*command));
@@ -65,9 +65,9 @@ int dispatch(Context& context, const Strings& words) {
     context.console.warn(error.one_line());
     return error.exit_code();
   } catch (const std::exception& error) {
-    context.console.warn(cat("unexpected failure: ", error.what()));
+    context.console.warn(fmt::format("unexpected failure: {}", error.what()));
     return exit_failed;
   }
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

@@ -4,7 +4,7 @@
 
 #include "cli/command.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cli {
 
 /// In the order of `--help`.
 std::vector<Command> all_commands();
@@ -19,4 +19,4 @@ int run_hook(Context& context, const Strings& words);
 int run_completion(Context& context, const Strings& words);
 int run_launch(Context& context, const Strings& words);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

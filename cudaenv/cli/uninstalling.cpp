@@ -1,19 +1,20 @@
 #include "cli/uninstalling.hpp"
 
-#include "install/shelf.hpp"
+#include "install/managed.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cli {
 
-Strings uninstall_tree(const Store& store, const fs::path& root) {
-  return Shelf::remove(root, [&] {
-    store.update([&](std::vector<Install>& entries) {
-      std::erase_if(entries, [&](const Install& entry) { return entry.root == root; });
+Strings uninstall_tree(const registry::Store& store, const fs::path& root) {
+  return install::ManagedInstalls::remove(root, [&] {
+    store.update([&](std::vector<toolkit::Install>& entries) {
+      std::erase_if(entries, [&](const toolkit::Install& entry) { return entry.root == root; });
     });
   });
 }
 
-void finish_uninstalls(const Store& store) {
-  for (const fs::path& root : Shelf(store.folder()).being_removed()) uninstall_tree(store, root);
+void finish_uninstalls(const registry::Store& store) {
+  for (const fs::path& root : install::ManagedInstalls(store.folder()).being_removed())
+    uninstall_tree(store, root);
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

@@ -3,7 +3,7 @@
 #include "base/error.hpp"
 #include "base/value.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cluster {
 namespace {
 
 /// The length of the JSON object that starts `text`, or all of it when the object never closes.
@@ -36,7 +36,7 @@ std::string joined(const Value& table, std::initializer_list<const char*> keys) 
 /// Without the GPUs' names or the message, since a job may well span several models.
 std::string gpu_state(const Value& driver) {
   return joined(driver, {"status", "failure"}) +
-         (driver["error"].is_null() ? "" : cat(" (error ", driver["error"].number(), ')'));
+         (driver["error"].is_null() ? "" : fmt::format(" (error {})", driver["error"].number()));
 }
 
 TaskReport report_from(const Value& json, const std::string& source, bool with_paths) {
@@ -58,8 +58,9 @@ TaskReport report_from(const Value& json, const std::string& source, bool with_p
 }  // namespace
 
 std::string TaskReport::label() const {
-  if (rank) return cat(host, " (rank ", *rank, ')');
-  return host.empty() || source == "stdin" ? (host.empty() ? source : host) : cat(host, " (", source, ')');
+  if (rank) return fmt::format("{} (rank {})", host, *rank);
+  return host.empty() || source == "stdin" ? (host.empty() ? source : host)
+                                           : fmt::format("{} ({})", host, source);
 }
 
 std::vector<TaskReport> parse_reports(std::string_view text, const std::string& source, bool with_paths) {
@@ -72,12 +73,13 @@ std::vector<TaskReport> parse_reports(std::string_view text, const std::string& 
     text.remove_prefix(length);
     if (!contains(object, "\"schema\"") && !contains(object, "\"components\"")) continue;
     try {
-      const Value json = parse_json(object);
+      const Value json = parse_json_value(object);
       if (json["components"].type() != Value::Type::table) throw bad_input("it has no components");
       reports.push_back(report_from(json, source, with_paths));
     } catch (const Error& error) {
-      throw bad_input(cat("report ", reports.size() + 1, " in ", source, " cannot be read: ", error.what()),
-                      "give the whole output of `cudaenv verify --json`");
+      throw bad_input(
+          fmt::format("report {} in {} cannot be read: {}", reports.size() + 1, source, error.what()),
+          "give the whole output of `cudaenv verify --json`");
     }
   }
   return reports;
@@ -87,7 +89,7 @@ std::vector<Group> group_reports(std::vector<TaskReport> reports) {
   std::ranges::stable_sort(reports, {},
                            [](const TaskReport& report) { return std::tie(report.rank, report.host); });
   std::vector<Group> groups;
-  std::map<Facts, std::size_t> index;
+  std::map<ReportFields, std::size_t> index;
   for (TaskReport& report : reports) {
     const auto [known, is_new] = index.emplace(report.facts, groups.size());
     if (is_new) groups.emplace_back();
@@ -107,4 +109,4 @@ std::vector<Group> group_reports(std::vector<TaskReport> reports) {
   return groups;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cluster

@@ -9,16 +9,16 @@
 
 #include "base/text.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cluster {
 
-using Facts = std::map<std::string, std::string>;
+using ReportFields = std::map<std::string, std::string>;
 
 struct TaskReport {
   std::string host;
   std::optional<long long> rank;
   std::string source;  ///< The file that it came from.
   bool ok = false;
-  Facts facts;
+  ReportFields facts;
 
   /// `node7 (rank 3)`
   std::string label() const;
@@ -36,4 +36,4 @@ struct Group {
 /// Identical reports together, the largest group first. Of two equal ones, the passing one leads.
 std::vector<Group> group_reports(std::vector<TaskReport> reports);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cluster

@@ -1,6 +1,6 @@
 #include "cluster/task.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cluster {
 
 std::optional<long long> task_rank(const Environment& environment) {
   // Inside a Slurm job, mpirun's tasks inherit the rank of the daemon that started them, so MPI's comes
@@ -12,4 +12,4 @@ std::optional<long long> task_rank(const Environment& environment) {
   return std::nullopt;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cluster

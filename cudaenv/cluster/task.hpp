@@ -4,9 +4,9 @@
 
 #include "base/environment.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cluster {
 
 /// This process's rank in an MPI, Slurm or torchrun job.
 std::optional<long long> task_rank(const Environment& environment);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cluster

@@ -6,10 +6,10 @@
 
 #include "base/embedded.hpp"
 #include "base/error.hpp"
-#include "base/value.hpp"
+#include "base/toml.hpp"
 #include "compat/limits.hpp"
 
-namespace cudaenv {
+namespace cudaenv::compat {
 namespace {
 
 constexpr std::size_t longest_list = 4096;
@@ -19,10 +19,10 @@ std::string as_words(std::string_view name) {
   std::string text = lower(name);
   std::ranges::replace_if(
       text, [](char c) { return !is_letter(c) && !is_digit(c); }, ' ');
-  for (const char* series : {"rtx", "gtx"}) text = replace_all(text, series, cat(series, ' '));
+  for (const char* series : {"rtx", "gtx"}) text = replace_all(text, series, fmt::format("{} ", series));
   for (const char* variant : {"ti", "super", "d"})
-    text = replace_all(text, cat('0', variant), cat("0 ", variant));
-  return cat(' ', join(words(text), " "), ' ');
+    text = replace_all(text, fmt::format("0{}", variant), fmt::format("0 {}", variant));
+  return fmt::format(" {} ", join(words(text), " "));
 }
 
 /// One that some release compiles for, or that is newer than them all.
@@ -58,16 +58,16 @@ const Gpu* first_of(const Gpus& gpus, const Test& test) {
 
 std::string Gpu::describe() const {
   const std::string number = "compute capability " + capability_text(capability);
-  return name.empty() ? number : cat(name, " (", number, ')');
+  return name.empty() ? number : fmt::format("{} ({})", name, number);
 }
 
 std::optional<Gpu> gpu_named(std::string_view name) {
-  static const Value table = parse_toml(embedded_file("cudaenv/compat/gpus.toml"));
+  static const toml::table table = parse_toml(embedded_file("cudaenv/compat/gpus.toml"));
   const std::string text = as_words(name);
-  for (const Value& row : table["gpus"].items()) {
-    for (const std::string& pattern : row["names"].texts()) {
-      if (::fnmatch(cat("* ", pattern, " *").c_str(), text.c_str(), 0) == 0)
-        return Gpu{std::string(name), static_cast<int>(row["capability"].number())};
+  for (const TomlNode row : items_of(table["gpus"])) {
+    for (const std::string& pattern : texts_of(row["names"])) {
+      if (::fnmatch(fmt::format("* {} *", pattern).c_str(), text.c_str(), 0) == 0)
+        return Gpu{std::string(name), row["capability"].value_or(0)};
     }
   }
   return std::nullopt;
@@ -87,7 +87,7 @@ Gpus parse_gpus(std::string_view list, const std::string& origin) {
     } else if (const std::optional<Gpu> gpu = gpu_named(item)) {
       gpus.push_back(*gpu);
     } else {
-      throw bad_input(cat(origin, " names `", item, "`, which is no GPU that cudaenv knows"), advice);
+      throw bad_input(fmt::format("{} names `{}`, which is no GPU that cudaenv knows", origin, item), advice);
     }
   }
   if (gpus.empty()) throw bad_input(origin + " names no GPU", advice);
@@ -112,7 +112,7 @@ const Gpu* gpu_beyond_cuda(const Version& release, const Gpus& gpus) {
 
 const Gpu* gpu_beyond_cudnn(const Version& cudnn, const Gpus& gpus) {
   return first_of(gpus, [&](const Gpu& gpu) {
-    const Version dropped_in = first_cudnn_without(gpu.capability);
+    const Version dropped_in = first_version_without("cudnn", gpu.capability);
     return !dropped_in.empty() && Version{cudnn[0], cudnn[1]} >= dropped_in;
   });
 }
@@ -126,7 +126,7 @@ Version nearest_release_for(const Version& from, const Gpus& gpus) {
 }
 
 Version last_cudnn_for(const Gpu& gpu) {
-  const Version dropped_in = first_cudnn_without(gpu.capability);
+  const Version dropped_in = first_version_without("cudnn", gpu.capability);
   return dropped_in[1] == 0 ? Version{dropped_in[0] - 1} : Version{dropped_in[0], dropped_in[1] - 1};
 }
 
@@ -134,17 +134,19 @@ std::string cuda_misfit(const Version& release, const Gpus& gpus) {
   const Gpu* gpu = gpu_beyond_cuda(release, gpus);
   if (gpu == nullptr) return {};
   const Version other = nearest_release_for(release, gpus);
-  return cat("CUDA ", release,
-             has_dropped(release, gpu->capability) ? " no longer supports " : " cannot compile for ",
-             gpu->describe(),
-             other.empty() ? "" : cat("; `cudaenv install ", other, "` gets a release that fits"));
+  return fmt::format(
+      "CUDA {}{}{}{}", release,
+      has_dropped(release, gpu->capability) ? " no longer supports " : " cannot compile for ",
+      gpu->describe(),
+      other.empty() ? "" : fmt::format("; `cudaenv install {}` gets a release that fits", other));
 }
 
 std::string cudnn_misfit(const Version& cudnn, const Gpus& gpus) {
   const Gpu* gpu = gpu_beyond_cudnn(cudnn, gpus);
-  return gpu == nullptr ? ""
-                        : cat("cuDNN ", cudnn.head(3), " has no code for ", gpu->describe(),
-                              ", so convolutions will fail; ask for `cudnn=", last_cudnn_for(*gpu), '`');
+  return gpu == nullptr
+             ? ""
+             : fmt::format("cuDNN {} has no code for {}, so convolutions will fail; ask for `cudnn={}`",
+                           cudnn.head(3), gpu->describe(), last_cudnn_for(*gpu));
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::compat

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "base/text.hpp"
-#include "compat/version.hpp"
+#include "base/version.hpp"
 
-namespace cudaenv {
+namespace cudaenv::compat {
 
 struct Gpu {
   std::string name;    ///< Empty when only the capability was given.
@@ -21,7 +21,9 @@ struct Gpu {
 using Gpus = std::vector<Gpu>;
 
 /// `8.6` for 86.
-inline std::string capability_text(int capability) { return cat(capability / 10, '.', capability % 10); }
+inline std::string capability_text(int capability) {
+  return fmt::format("{}.{}", capability / 10, capability % 10);
+}
 
 /// From a model's name, such as `a100` or `NVIDIA GeForce RTX 4090`.
 std::optional<Gpu> gpu_named(std::string_view name);
@@ -43,4 +45,4 @@ Version last_cudnn_for(const Gpu& gpu);
 std::string cuda_misfit(const Version& release, const Gpus& gpus);
 std::string cudnn_misfit(const Version& cudnn, const Gpus& gpus);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::compat

@@ -3,32 +3,31 @@
 #include <array>
 
 #include "base/embedded.hpp"
-#include "base/value.hpp"
+#include "base/toml.hpp"
 
-namespace cudaenv {
+namespace cudaenv::compat {
 namespace {
 
-const Value& table() {
-  static const Value parsed = parse_toml(embedded_file("cudaenv/compat/limits.toml"));
-  return parsed;
+TomlNode table() {
+  static const toml::table parsed = parse_toml(embedded_file("cudaenv/compat/limits.toml"));
+  return TomlNode(parsed);
 }
 
-Version version_at(const Value& row, std::string_view key) { return Version::leading(row[key].text()); }
-int number_at(const Value& row, std::string_view key) { return static_cast<int>(row[key].number()); }
+Version version_at(TomlNode row, std::string_view key) { return Version::leading(text_of(row[key])); }
+int number_at(TomlNode row, std::string_view key) { return row[key].value_or(0); }
 
-const Value& toolkit_row(const Version& release) {
-  static const Value unknown;
-  for (const Value& row : table()["toolkit"].items()) {
+TomlNode toolkit_row(const Version& release) {
+  for (const TomlNode row : items_of(table()["toolkit"])) {
     if (version_at(row, "version") == release.release()) return row;
   }
-  return unknown;
+  return {};
 }
 
 /// The driver of the release's first update: the oldest with all of its features.
 std::string own_driver(const Version& release) {
-  for (const Value& row : table()["release"].items()) {
-    if (version_at(row, "version").release() == release.release() && !row["driver"].is_null())
-      return row["driver"].text();
+  for (const TomlNode row : items_of(table()["release"])) {
+    if (version_at(row, "version").release() == release.release() && row["driver"])
+      return text_of(row["driver"]);
   }
   const int branch = number_at(toolkit_row(release), "driver_branch");
   return branch == 0 ? "" : std::to_string(branch);
@@ -36,11 +35,10 @@ std::string own_driver(const Version& release) {
 
 std::vector<int> capabilities_as_of(const Version& release) {
   std::vector<int> capabilities;
-  for (const Value& row : table()["architectures"].items()) {
+  for (const TomlNode row : items_of(table()["architectures"])) {
     if (version_at(row, "from") > release) break;
     capabilities.clear();
-    for (const Value& item : row["capabilities"].items())
-      capabilities.push_back(static_cast<int>(item.number()));
+    for (const TomlNode item : items_of(row["capabilities"])) capabilities.push_back(item.value_or(0));
   }
   return capabilities;
 }
@@ -48,12 +46,12 @@ std::vector<int> capabilities_as_of(const Version& release) {
 }  // namespace
 
 ToolkitLimits limits_of(const Version& release) {
-  const Value& row = toolkit_row(release);
+  TomlNode row = toolkit_row(release);
   return {number_at(row, "max_gcc"), number_at(row, "max_clang")};
 }
 
 std::vector<int> capabilities_of(const Version& release) {
-  return toolkit_row(release).is_null() ? std::vector<int>() : capabilities_as_of(release);
+  return toolkit_row(release) ? capabilities_as_of(release) : std::vector<int>();
 }
 
 bool has_dropped(const Version& release, int capability) {
@@ -66,8 +64,8 @@ bool cannot_compile_for(const Version& release, int capability) {
   return capabilities.empty() ? has_dropped(release, capability) : !includes(capabilities, capability);
 }
 
-Version first_cudnn_without(int capability) {
-  for (const Value& row : table()["cudnn_gpus"].items()) {
+Version first_version_without(std::string_view addon, int capability) {
+  for (const TomlNode row : items_of(table()[fmt::format("{}_gpus", addon)])) {
     if (capability < number_at(row, "min_cc")) return version_at(row, "from");
   }
   return {};
@@ -75,12 +73,12 @@ Version first_cudnn_without(int capability) {
 
 std::vector<Version> known_releases() {
   std::vector<Version> releases;
-  for (const Value& row : table()["toolkit"].items()) releases.push_back(version_at(row, "version"));
+  for (const TomlNode row : items_of(table()["toolkit"])) releases.push_back(version_at(row, "version"));
   return releases;
 }
 
 ComponentBuilds builds_of(const Version& update) {
-  for (const Value& row : table()["release"].items()) {
+  for (const TomlNode row : items_of(table()["release"])) {
     if (version_at(row, "version") == update)
       return {version_at(row, "nvcc"), version_at(row, "cudart"), version_at(row, "cublas")};
   }
@@ -88,25 +86,25 @@ ComponentBuilds builds_of(const Version& update) {
 }
 
 std::optional<int> update_with(const Version& nvcc, const Version& cudart, const Version& cublas) {
-  std::vector<const Value*> rows;
-  for (const Value& row : table()["release"].items()) {
+  std::vector<TomlNode> rows;
+  for (const TomlNode row : items_of(table()["release"])) {
     const auto fits = [&](const Version& build, std::string_view key) {
       return build.size() < 3 || build == version_at(row, key);
     };
     if (std::max(nvcc.size(), cudart.size()) >= 3 && fits(nvcc, "nvcc") && fits(cudart, "cudart") &&
         fits(cublas, "cublas"))
-      rows.push_back(&row);
+      rows.push_back(row);
   }
   if (rows.empty()) return cublas.empty() ? std::nullopt : update_with(nvcc, cudart, {});
-  const auto changes_only_cublas = [&](const Value* later) {
-    const auto same = [&](std::string_view key) { return (*later)[key].text() == (*rows[0])[key].text(); };
+  const auto changes_only_cublas = [&](TomlNode later) {
+    const auto same = [&](std::string_view key) { return text_of(later[key]) == text_of(rows[0][key]); };
     return same("nvcc") && same("cudart") && !same("cublas");
   };
   if (!std::all_of(rows.begin() + 1, rows.end(), changes_only_cublas)) return std::nullopt;
-  return version_at(*rows[0], "version")[2];
+  return version_at(rows[0], "version")[2];
 }
 
-std::string_view name_of(DriverFit fit) {
+std::string_view to_string(DriverFit fit) {
   constexpr std::array<std::string_view, 4> names{"fits", "limited", "too-old", "unknown"};
   return names.at(static_cast<std::size_t>(fit));
 }
@@ -128,18 +126,19 @@ DriverFit fit_of_driver(const Version& driver, const Version& release) {
 
 std::string oldest_driver_for(const Version& release) {
   std::string own = own_driver(release);
-  for (const Value& row : table()["driver_floor"].items()) {
+  for (const TomlNode row : items_of(table()["driver_floor"])) {
     if (number_at(row, "cuda_major") != release[0]) continue;
-    if (own.empty() || version_at(row, "min_driver") < Version::leading(own)) return row["min_driver"].text();
+    if (own.empty() || version_at(row, "min_driver") < Version::leading(own))
+      return text_of(row["min_driver"]);
   }
   return own;
 }
 
 std::string soname_suffix(std::string_view component, const Version& release) {
   std::string suffix = std::to_string(release[0]);
-  for (const Value& row : table()["sonames"].items()) {
+  for (const TomlNode row : items_of(table()["sonames"])) {
     const Version from = version_at(row, "from");
-    if (from[0] == release[0] && from <= release && !row[component].is_null()) suffix = row[component].text();
+    if (from[0] == release[0] && from <= release && row[component]) suffix = text_of(row[component]);
   }
   return suffix;
 }
@@ -148,11 +147,11 @@ bool build_suits(const Version& built_for, const Version& release) {
   return release[0] >= 11 ? built_for[0] == release[0] : built_for.agrees_with(release.release());
 }
 
-std::optional<bool> cudnn_exists_for(const Version& cudnn, const Version& release) {
-  for (const Value& row : table()["cudnn"].items()) {
-    if (cudnn.release() < version_at(row, "from") || cudnn.release() > version_at(row, "to")) continue;
-    return std::ranges::any_of(row["cuda"].items(), [&](const Value& cuda) {
-      return Version::leading(cuda.text())[0] == release[0];
+std::optional<bool> has_build_for(std::string_view addon, const Version& version, const Version& release) {
+  for (const TomlNode row : items_of(table()[addon])) {
+    if (version.release() < version_at(row, "from") || version.release() > version_at(row, "to")) continue;
+    return std::ranges::any_of(items_of(row["cuda"]), [&](TomlNode cuda) {
+      return Version::leading(text_of(cuda))[0] == release[0];
     });
   }
   return std::nullopt;
@@ -160,10 +159,10 @@ std::optional<bool> cudnn_exists_for(const Version& cudnn, const Version& releas
 
 std::vector<GlibcBreak> glibc_breaks(const Version& release, const Version& glibc) {
   std::vector<GlibcBreak> breaks;
-  for (const Value& row : table()["glibc_break"].items()) {
+  for (const TomlNode row : items_of(table()["glibc_break"])) {
     if (glibc >= version_at(row, "glibc_from") && release < version_at(row, "fixed_in")) {
-      breaks.push_back({version_at(row, "glibc_from"), version_at(row, "fixed_in"), row["function"].text(),
-                        row["marker"].text()});
+      breaks.push_back({version_at(row, "glibc_from"), version_at(row, "fixed_in"), text_of(row["function"]),
+                        text_of(row["marker"])});
     }
   }
   return breaks;
@@ -172,10 +171,10 @@ std::vector<GlibcBreak> glibc_breaks(const Version& release, const Version& glib
 TestedBuild tensorflow_build(const Version& tensorflow) {
   TestedBuild build;
   if (tensorflow.release() > version_at(table(), "tensorflow_known_up_to")) return build;
-  for (const Value& row : table()["tensorflow"].items()) {
+  for (const TomlNode row : items_of(table()["tensorflow"])) {
     if (tensorflow >= version_at(row, "from")) build = {version_at(row, "cuda"), version_at(row, "cudnn")};
   }
   return build;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::compat

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "compat/version.hpp"
+#include "base/version.hpp"
 
-namespace cudaenv {
+namespace cudaenv::compat {
 
 struct ToolkitLimits {
   int max_gcc = 0;  ///< Each is 0 when unknown.
@@ -26,8 +26,8 @@ std::vector<int> capabilities_of(const Version& release);
 bool has_dropped(const Version& release, int capability);
 /// Whether the release is known to have no `-arch=sm_XY` for it.
 bool cannot_compile_for(const Version& release, int capability);
-/// The first cuDNN that has no code for so old a GPU; empty when all have.
-Version first_cudnn_without(int capability);
+/// The first version of an add-on that has no code for so old a GPU; empty when all have.
+Version first_version_without(std::string_view addon, int capability);
 
 struct ComponentBuilds {
   Version nvcc;
@@ -46,7 +46,7 @@ enum class DriverFit {
   too_old,
   unknown
 };
-std::string_view name_of(DriverFit fit);
+std::string_view to_string(DriverFit fit);
 /// By the newest CUDA that the driver supports, as libcuda reports it.
 DriverFit fit_of_supported(const Version& supported, const Version& release);
 /// By the driver's own version, such as 550.54.14.
@@ -57,10 +57,10 @@ std::string oldest_driver_for(const Version& release);
 /// `11.0` for the cudart of CUDA 11.8. For a major newer than the table, the major itself.
 std::string soname_suffix(std::string_view component, const Version& release);
 
-/// Whether a cuDNN or NCCL built with one CUDA works beside another.
+/// Whether an add-on built with one CUDA works beside another.
 bool build_suits(const Version& built_for, const Version& release);
-/// Whether this cuDNN has any build for the release. Nothing when unknown.
-std::optional<bool> cudnn_exists_for(const Version& cudnn, const Version& release);
+/// Whether this version of an add-on has any build for the release. Nothing when unknown.
+std::optional<bool> has_build_for(std::string_view addon, const Version& version, const Version& release);
 
 struct GlibcBreak {
   Version glibc_from;
@@ -77,4 +77,4 @@ struct TestedBuild {
 };
 TestedBuild tensorflow_build(const Version& tensorflow);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::compat

@@ -4,7 +4,7 @@
 
 #include "base/places.hpp"
 
-namespace cudaenv {
+namespace cudaenv::compat {
 namespace {
 
 struct Row {
@@ -95,12 +95,13 @@ Runfile Runfile::of(const Version& version) {
     if (listed == version) break;
   }
   const bool is_arm = host_processor() == "aarch64";
-  if (found == nullptr || (is_arm && version[0] < 11)) return {.page = cat(site, "cuda-toolkit-archive")};
-  return {.name = cat("cuda_", found->version, found->driver.empty() ? "" : "_", found->driver,
-                      is_arm ? "_linux_sbsa.run" : "_linux.run"),
+  if (found == nullptr || (is_arm && version[0] < 11))
+    return {.page = fmt::format("{}cuda-toolkit-archive", site)};
+  return {.name = fmt::format("cuda_{}{}{}{}", found->version, found->driver.empty() ? "" : "_",
+                              found->driver, is_arm ? "_linux_sbsa.run" : "_linux.run"),
           .page = found->page.empty()
-                      ? cat(site, "cuda-", replace_all(found->version, ".", "-"), "-download-archive")
-                      : cat(site, found->page)};
+                      ? fmt::format("{}cuda-{}-download-archive", site, replace_all(found->version, ".", "-"))
+                      : fmt::format("{}{}", site, found->page)};
 }
 
 std::string Runfile::install_command() const {
@@ -108,13 +109,13 @@ std::string Runfile::install_command() const {
 }
 
 std::string Runfile::advice() const {
-  return cat("download ", name.empty() ? "its runfile, if there is one," : name, " from ", page, " and run `",
-             install_command(), '`');
+  return fmt::format("download {} from {} and run `{}`",
+                     name.empty() ? "its runfile, if there is one," : name, page, install_command());
 }
 
 std::string how_to_get_nvcc(const Version& version) {
   return needs_runfile(version) ? "for nvcc, " + Runfile::of(version).advice()
-                                : cat("`cudaenv install ", version, "` gets nvcc");
+                                : fmt::format("`cudaenv install {}` gets nvcc", version);
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::compat

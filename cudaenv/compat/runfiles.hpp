@@ -2,9 +2,9 @@
 
 // NVIDIA's runfile, which is the only way to an nvcc older than its redistributable archives.
 
-#include "compat/version.hpp"
+#include "base/version.hpp"
 
-namespace cudaenv {
+namespace cudaenv::compat {
 
 /// Whether none of `install`'s sources has this release's nvcc.
 bool needs_runfile(const Version& version);
@@ -23,4 +23,4 @@ struct Runfile {
 /// The next step for someone who needs this release's nvcc.
 std::string how_to_get_nvcc(const Version& version);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::compat

@@ -1,6 +1,6 @@
 #include "dialect/change.hpp"
 
-namespace cudaenv {
+namespace cudaenv::dialect {
 
 char list_separator(std::string_view variable) { return variable.ends_with("FLAGS") ? ' ' : ':'; }
 
@@ -15,4 +15,4 @@ Change difference(const Environment& from, const Environment& to) {
   return change;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::dialect

@@ -6,7 +6,7 @@
 
 #include "base/environment.hpp"
 
-namespace cudaenv {
+namespace cudaenv::dialect {
 
 /// What a switch wants, whatever the environment holds now.
 struct Exports {
@@ -24,4 +24,4 @@ char list_separator(std::string_view variable);
 using Change = std::map<std::string, std::optional<std::string>>;
 Change difference(const Environment& from, const Environment& to);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::dialect

@@ -4,11 +4,11 @@
 
 #include "dialect/change.hpp"
 
-namespace cudaenv {
+namespace cudaenv::dialect {
 
 /// Readers of dotenv files disagree on escapes, so a value that would need one is refused.
 std::string render_dotenv(const Change& change);
 /// For the file that `$GITHUB_ENV` names.
 std::string render_github(const Change& change);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::dialect

@@ -2,16 +2,16 @@
 
 #include "base/error.hpp"
 
-namespace cudaenv {
+namespace cudaenv::dialect {
 namespace {
 
 std::string lua_text(std::string_view text) {
   std::string quoted = "\"";
   for (const char c : text) {
     if (is_control(c)) {
-      quoted += cat('\\', std::to_string(1000 + c).substr(1));
+      quoted += fmt::format("\\{}", std::to_string(1000 + c).substr(1));
     } else {
-      quoted += c == '"' || c == '\\' ? cat('\\', c) : cat(c);
+      quoted += c == '"' || c == '\\' ? fmt::format("\\{}", c) : fmt::format("{}", c);
     }
   }
   return quoted + '"';
@@ -21,9 +21,9 @@ std::string tcl_text(std::string_view text) {
   std::string quoted = "\"";
   for (const char c : text) {
     if (is_control(c)) {
-      quoted += cat('\\', c / 64, c / 8 % 8, c % 8);
+      quoted += fmt::format("\\{}{}{}", c / 64, c / 8 % 8, c % 8);
     } else {
-      quoted += contains("\"\\$[]{}", {&c, 1}) ? cat('\\', c) : cat(c);
+      quoted += contains("\"\\$[]{}", {&c, 1}) ? fmt::format("\\{}", c) : fmt::format("{}", c);
     }
   }
   return quoted + '"';
@@ -32,27 +32,29 @@ std::string tcl_text(std::string_view text) {
 }  // namespace
 
 std::string render_lmod(const Exports& exports, const std::string& description) {
-  std::string code = cat("-- ", modulefile_mark, "\nwhatis(", lua_text(description), ")\nfamily(\"cuda\")\n");
+  std::string code =
+      fmt::format("-- {}\nwhatis({})\nfamily(\"cuda\")\n", modulefile_mark, lua_text(description));
   for (const auto& [name, value] : exports.values)
-    code += cat("setenv(", lua_text(name), ", ", lua_text(value), ")\n");
+    code += fmt::format("setenv({}, {})\n", lua_text(name), lua_text(value));
   for (const auto& [name, entries] : exports.prepends) {
     const std::string separator(1, list_separator(name));
-    code += cat("prepend_path(", lua_text(name), ", ", lua_text(join(entries, separator)), ", ",
-                lua_text(separator), ")\n");
+    code += fmt::format("prepend_path({}, {}, {})\n", lua_text(name), lua_text(join(entries, separator)),
+                        lua_text(separator));
   }
   return code;
 }
 
 std::string render_tcl(const Exports& exports, const std::string& description) {
-  std::string code =
-      cat("#%Module1.0\n# ", modulefile_mark, "\nmodule-whatis ", tcl_text(description), "\nconflict cuda\n");
-  for (const auto& [name, value] : exports.values) code += cat("setenv ", name, ' ', tcl_text(value), '\n');
+  std::string code = fmt::format("#%Module1.0\n# {}\nmodule-whatis {}\nconflict cuda\n", modulefile_mark,
+                                 tcl_text(description));
+  for (const auto& [name, value] : exports.values)
+    code += fmt::format("setenv {} {}\n", name, tcl_text(value));
   for (const auto& [name, entries] : exports.prepends) {
     const char separator = list_separator(name);
-    code += cat("prepend-path ", separator == ':' ? "" : "--delim \" \" ", name, ' ',
-                tcl_text(join(entries, {&separator, 1})), '\n');
+    code += fmt::format("prepend-path {}{} {}\n", separator == ':' ? "" : "--delim \" \" ", name,
+                        tcl_text(join(entries, {&separator, 1})));
   }
   return code;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::dialect

@@ -2,7 +2,7 @@
 
 #include "dialect/change.hpp"
 
-namespace cudaenv {
+namespace cudaenv::dialect {
 
 /// The first comment of every modulefile that cudaenv writes, and so may replace.
 inline constexpr std::string_view modulefile_mark = "Written by cudaenv.";
@@ -11,4 +11,4 @@ inline constexpr std::string_view modulefile_mark = "Written by cudaenv.";
 std::string render_lmod(const Exports& exports, const std::string& description);
 std::string render_tcl(const Exports& exports, const std::string& description);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::dialect

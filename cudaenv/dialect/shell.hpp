@@ -6,13 +6,13 @@
 
 #include "dialect/change.hpp"
 
-namespace cudaenv {
+namespace cudaenv::dialect {
 
 enum class Shell { bash, zsh, fish, tcsh };
 
 /// From a name or a path, such as `zsh`, `-bash` or `/usr/bin/fish`.
 std::optional<Shell> shell_named(std::string_view name);
-std::string_view name_of(Shell shell);
+std::string_view to_string(Shell shell);
 
 /// One word that the shell reads back as exactly `text`. tcsh cannot evaluate a newline, and refuses it.
 std::string quote(Shell shell, std::string_view text);
@@ -26,4 +26,4 @@ std::string render(Shell shell, const Change& change);
 std::string assign(Shell shell, std::string_view name, std::string_view value);
 std::string assign_list(Shell shell, std::string_view name, const Strings& values);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::dialect

@@ -4,7 +4,7 @@
 #include "loader/elf.hpp"
 #include "loader/mapped_file.hpp"
 
-namespace cudaenv {
+namespace cudaenv::doctor {
 namespace {
 
 // One container per source file, and a build gives nearly all of them the same list.
@@ -42,36 +42,36 @@ Architectures listed_in(std::string_view text) {
 }  // namespace
 
 bool Architectures::run_on(int capability, const Version& release) const {
-  const auto fits = [&](int built) { return machine_code_runs(built, capability, release); };
+  const auto fits = [&](int built) { return compat::machine_code_runs(built, capability, release); };
   return std::ranges::any_of(machine_code, fits) || (!ptx.empty() && *ptx.begin() <= capability);
 }
 
 std::string Architectures::describe() const {
   Strings names;
-  for (const int capability : machine_code) names.push_back(cat("sm_", capability));
-  for (const int capability : ptx) names.push_back(cat("compute_", capability));
+  for (const int capability : machine_code) names.push_back(fmt::format("sm_{}", capability));
+  for (const int capability : ptx) names.push_back(fmt::format("compute_{}", capability));
   return join(names, " ");
 }
 
 Architectures architectures_in(std::string_view fatbin) {
   Architectures found;
   for (int count = 0; count < containers_read; ++count) {
-    const auto container = record_at<Container>(fatbin, 0);
+    const auto container = loader::record_at<Container>(fatbin, 0);
     if (!container || container->magic != container_magic) break;
-    fatbin = slice(fatbin, container->header_size);
-    std::string_view images = slice(fatbin, 0, container->size);
-    while (const auto image = record_at<Image>(images, 0)) {
+    fatbin = loader::slice(fatbin, container->header_size);
+    std::string_view images = loader::slice(fatbin, 0, container->size);
+    while (const auto image = loader::record_at<Image>(images, 0)) {
       if (image->header_size < sizeof(Image) || image->capability > 999) break;
       (image->kind == 1 ? found.ptx : found.machine_code).insert(static_cast<int>(image->capability));
-      images = slice(slice(images, image->header_size), image->size);
+      images = loader::slice(loader::slice(images, image->header_size), image->size);
     }
-    fatbin = slice(fatbin, container->size);
-    fatbin = slice(fatbin, fatbin.substr(0, 4096).find_first_not_of('\0'));
+    fatbin = loader::slice(fatbin, container->size);
+    fatbin = loader::slice(fatbin, fatbin.substr(0, 4096).find_first_not_of('\0'));
   }
   return found;
 }
 
-Architectures architectures_of(const Framework& framework) {
+Architectures architectures_of(const python::Framework& framework) {
   if (framework.name == "tensorflow") {
     const std::string source = read_or_empty(framework.folder / "python/platform/build_info.py");
     return listed_in(before(after(source, "cuda_compute_capabilities"), "]"));
@@ -79,11 +79,11 @@ Architectures architectures_of(const Framework& framework) {
   for (const char* name :
        {"lib/libtorch_cuda_cu.so", "lib/libtorch_cuda.so", "libs/libphi_gpu.so", "libs/libphi.so",
         "base/libpaddle.so", "fluid/libpaddle.so", "capi/libonnxruntime_providers_cuda.so"}) {
-    const MappedFile file(framework.folder / name);
-    Architectures found = architectures_in(Elf(file.bytes()).section(".nv_fatbin"));
+    const loader::MappedFile file(framework.folder / name);
+    Architectures found = architectures_in(loader::Elf(file.bytes()).section(".nv_fatbin"));
     if (!found.empty()) return found;
   }
   return {};
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::doctor

@@ -4,7 +4,7 @@
 
 #include "python/frameworks.hpp"
 
-namespace cudaenv {
+namespace cudaenv::doctor {
 
 /// The compute capabilities that a build holds code for, as major * 10 + minor.
 struct Architectures {
@@ -21,6 +21,6 @@ struct Architectures {
 /// From the first containers in an ELF file's `.nv_fatbin`. Any bytes are safe.
 Architectures architectures_in(std::string_view fatbin);
 /// Empty where the files do not say, or where the framework compiles at run time.
-Architectures architectures_of(const Framework& framework);
+Architectures architectures_of(const python::Framework& framework);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::doctor

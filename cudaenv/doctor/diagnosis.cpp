@@ -4,7 +4,7 @@
 #include "doctor/fixes.hpp"
 #include "doctor/rules/rules.hpp"
 
-namespace cudaenv {
+namespace cudaenv::doctor {
 namespace {
 
 bool bears_out(const Finding& finding, const MessageFamily& family, bool takes_notes) {
@@ -12,15 +12,15 @@ bool bears_out(const Finding& finding, const MessageFamily& family, bool takes_n
          (finding.severity != Severity::note || (takes_notes && includes(family.notes, finding.code)));
 }
 
-std::string quoted(const Sighting& sighting) {
-  return cat("line ", sighting.line, " of the log: ", printable(sighting.text));
+std::string quoted(const LogMatch& match) {
+  return fmt::format("line {} of the log: {}", match.line, printable(match.text));
 }
 
 /// The usual advice for a cause that the machine does not show.
-Finding supposed(const Sighting& sighting, const std::string& code, const Facts& facts) {
-  const MessageFamily& family = *sighting.family;
+Finding supposed(const LogMatch& match, const std::string& code, const Facts& facts) {
+  const MessageFamily& family = *match.family;
   const FindingKind& kind = kind_of(code);
-  Finding finding{code, Severity::note, kind.cause, {quoted(sighting)}, kind.fix};
+  Finding finding{code, Severity::note, kind.cause, {quoted(match)}, kind.fix};
   const bool is_likeliest = code == family.causes[0];
   if (is_likeliest && !family.fix.empty()) finding.fix = family.fix;
   const Import* leader = facts.gpu_framework();
@@ -29,17 +29,15 @@ Finding supposed(const Sighting& sighting, const std::string& code, const Facts&
     finding.fix = switch_to(facts, words(after(finding.fix, " use ")));
   if (!is_likeliest) return finding;
   finding.severity = family.weak ? Severity::warning : Severity::error;
-  finding.message = cat(replace_all(family.meaning, "{}", sighting.subject), ". ", kind.cause);
+  finding.message = fmt::format("{}. {}", replace_all(family.meaning, "{}", match.subject), kind.cause);
   if (family.about.empty()) return finding;
-  const Strings owners =
-      names_of(family.about == "library" ? facts.installs.with_library(sighting.subject)
-                                         : facts.installs.with_symbol(sighting.subject, ""));
+  const Strings owners = names_of(family.about == "library" ? facts.installs.with_library(match.subject)
+                                                            : facts.installs.with_symbol(match.subject, ""));
   finding.evidence.push_back(
-      cat(sighting.subject, " is in ", owners.empty() ? "no toolkit here" : join(owners, ", ")));
+      fmt::format("{} is in {}", match.subject, owners.empty() ? "no toolkit here" : join(owners, ", ")));
   if (family.about != "library") return finding;
-  const bool tells_release = leader == nullptr || !release_with_soname(sighting.subject).empty();
-  finding.fix =
-      supply_libraries(facts, {sighting.subject}, tells_release ? Version() : leader->framework.cuda);
+  const bool tells_release = leader == nullptr || !release_with_soname(match.subject).empty();
+  finding.fix = supply_libraries(facts, {match.subject}, tells_release ? Version() : leader->framework.cuda);
   return finding;
 }
 
@@ -55,40 +53,39 @@ Findings diagnose(const Facts& facts) {
   return ranked(std::move(findings));
 }
 
-Findings explain(const std::vector<Sighting>& sightings, const Facts& facts) {
+Findings explain(const std::vector<LogMatch>& matches, const Facts& facts) {
   const Findings machine = diagnose(facts);
   Findings causes;
   const auto add = [&](Finding finding) {
     const bool is_new = std::ranges::find(causes, finding.code, &Finding::code) == causes.end();
     if (is_new) causes.push_back(std::move(finding));
   };
-  const auto add_shown = [&](const Sighting& sighting) {
+  const auto add_shown = [&](const LogMatch& match) {
     // A note is too slight to overrule a more specific reading of the same line.
-    const bool is_best_reading = &*std::ranges::find(sightings, sighting.line, &Sighting::line) == &sighting;
+    const bool is_best_reading = &*std::ranges::find(matches, match.line, &LogMatch::line) == &match;
     for (std::size_t i = 0, root = 0; i < machine.size(); ++i) {
       if (machine[i].caused_by.empty()) root = i;
-      if (!bears_out(machine[i], *sighting.family, is_best_reading)) continue;
+      if (!bears_out(machine[i], *match.family, is_best_reading)) continue;
       for (Finding shown : {machine[root], machine[i]}) {
-        shown.severity =
-            sighting.family->weak ? std::min(shown.severity, Severity::warning) : Severity::error;
-        shown.evidence.insert(shown.evidence.begin(), quoted(sighting));
+        shown.severity = match.family->weak ? std::min(shown.severity, Severity::warning) : Severity::error;
+        shown.evidence.insert(shown.evidence.begin(), quoted(match));
         add(std::move(shown));
       }
     }
   };
   // What the machine says of a mere symptom does not outrank the usual cause of a failure.
   for (const bool weak : {false, true}) {
-    for (const Sighting& sighting : sightings) {
-      if (sighting.family->weak == weak) add_shown(sighting);
+    for (const LogMatch& match : matches) {
+      if (match.family->weak == weak) add_shown(match);
     }
-    for (const Sighting& sighting : sightings) {
-      if (sighting.family->weak == weak) add(supposed(sighting, sighting.family->causes[0], facts));
+    for (const LogMatch& match : matches) {
+      if (match.family->weak == weak) add(supposed(match, match.family->causes[0], facts));
     }
   }
-  for (const Sighting& sighting : sightings) {
-    for (const std::string& code : sighting.family->causes) add(supposed(sighting, code, facts));
+  for (const LogMatch& match : matches) {
+    for (const std::string& code : match.family->causes) add(supposed(match, code, facts));
   }
   return causes;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::doctor

@@ -6,7 +6,7 @@
 #include "base/embedded.hpp"
 #include "base/value.hpp"
 
-namespace cudaenv {
+namespace cudaenv::doctor {
 namespace {
 
 bool accounts_for(const Finding& cause, const Finding& effect) {
@@ -18,7 +18,7 @@ Severity gravest(const Findings& group) { return std::ranges::min(group, {}, &Fi
 
 }  // namespace
 
-std::string_view name_of(Severity severity) {
+std::string_view to_string(Severity severity) {
   if (severity == Severity::error) return "error";
   return severity == Severity::warning ? "warning" : "note";
 }
@@ -26,7 +26,7 @@ std::string_view name_of(Severity severity) {
 const std::vector<FindingKind>& finding_kinds() {
   static const std::vector<FindingKind> kinds = [] {
     std::vector<FindingKind> rows;
-    const Value table = parse_toml(embedded_file("cudaenv/doctor/findings.toml"));
+    const Value table = parse_toml_value(embedded_file("cudaenv/doctor/findings.toml"));
     for (const Value& row : table["finding"].items())
       rows.push_back({row["code"].text(), row["cause"].text(), row["fix"].text()});
     return rows;
@@ -71,4 +71,4 @@ bool has_error(const Findings& findings) {
   return std::ranges::find(findings, Severity::error, &Finding::severity) != findings.end();
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::doctor

@@ -5,10 +5,10 @@
 
 #include "base/text.hpp"
 
-namespace cudaenv {
+namespace cudaenv::doctor {
 
 enum class Severity { error, warning, note };
-std::string_view name_of(Severity severity);
+std::string_view to_string(Severity severity);
 
 struct Finding {
   std::string code;  ///< From findings.toml.
@@ -36,4 +36,4 @@ const FindingKind& kind_of(const std::string& code);
 Findings ranked(Findings findings);
 bool has_error(const Findings& findings);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::doctor

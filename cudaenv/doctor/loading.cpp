@@ -3,9 +3,10 @@
 #include "compat/limits.hpp"
 #include "python/wheel_libraries.hpp"
 #include "toolkit/catalogue.hpp"
+#include "toolkit/cudnn.hpp"
 #include "toolkit/file_versions.hpp"
 
-namespace cudaenv {
+namespace cudaenv::doctor {
 namespace {
 
 Strings cudnn_parts(int major_version) {
@@ -15,18 +16,18 @@ Strings cudnn_parts(int major_version) {
 }
 
 bool mentions(const fs::path& library, std::string_view text) {
-  const MappedFile file(library);
-  return contains(Elf(file.bytes()).section(".rodata"), text);
+  const loader::MappedFile file(library);
+  return contains(loader::Elf(file.bytes()).section(".rodata"), text);
 }
 
-void open_wheels(LoadPlan& plan, const Contents& wheels, std::string_view stems) {
+void open_wheels(loader::LoadPlan& plan, const toolkit::Contents& wheels, std::string_view stems) {
   for (const std::string& stem : words(stems)) {
     const std::string soname = wheels.soname(stem);
     if (!soname.empty()) plan.open(wheels.find("lib/" + soname).string());
   }
 }
 
-void open_matching(LoadPlan& plan, const fs::path& folder, std::string_view pattern) {
+void open_matching(loader::LoadPlan& plan, const fs::path& folder, std::string_view pattern) {
   for (const fs::path& file : expand(folder, pattern)) plan.open(file.string());
 }
 
@@ -35,7 +36,7 @@ std::string stems_named_in(std::string_view source) {
   std::string stems;
   while (!(source = after(source, "\"lib")).empty()) {
     if (const std::string_view name = before(source, "\""); contains(name, ".so.*"))
-      stems += cat("lib", before(name, ".so"), ' ');
+      stems += fmt::format("lib{} ", before(name, ".so"));
   }
   return stems;
 }
@@ -43,29 +44,30 @@ std::string stems_named_in(std::string_view source) {
 /// Newer releases open some or all of the wheels by path first, which shields them from LD_LIBRARY_PATH.
 /// They name those in `_load_global_deps`, or call a function that lists them. Its `except` branch does not
 /// count, since that runs only after a failure.
-void open_torch(LoadPlan& plan, const Framework& torch, const Contents& wheels) {
+void open_torch(loader::LoadPlan& plan, const python::Framework& torch, const toolkit::Contents& wheels) {
   open_matching(plan, torch.folder, "lib/libtorch_global_deps.so");
   const std::string source = read_or_empty(torch.folder / "__init__.py");
   const auto body_of = [&](std::string_view name) {
-    return before(after(source, cat("\ndef ", name, '(')), "\ndef ");
+    return before(after(source, fmt::format("\ndef {}(", name)), "\ndef ");
   };
   const std::string_view always = before(body_of("_load_global_deps"), "\n    except OSError");
   open_wheels(plan, wheels, stems_named_in(always));
   for (std::string_view rest = always; !(rest = after(rest, " _preload_")).empty();)
-    open_wheels(plan, wheels, stems_named_in(body_of(cat("_preload_", before(rest, "(")))));
+    open_wheels(plan, wheels, stems_named_in(body_of(fmt::format("_preload_{}", before(rest, "(")))));
   open_matching(plan, torch.folder, "_C.*so");
 }
 
 /// Empty where the framework's files do not tell which major it needs.
-std::string soname_for(const std::string& component, const Framework& framework) {
-  const std::string_view stem = library_info(component)->stem;
-  if (component == "cudnn") return framework.cudnn.empty() ? "" : cat(stem, ".so.", framework.cudnn[0]);
+std::string soname_for(const std::string& component, const python::Framework& framework) {
+  const std::string_view stem = toolkit::library_info(component)->stem;
+  if (component == "cudnn")
+    return framework.cudnn.empty() ? "" : fmt::format("{}.so.{}", stem, framework.cudnn[0]);
   const Version release = framework.cuda.size() > 1 ? framework.cuda : Version{framework.cuda[0], 99};
-  return cat(stem, ".so.", soname_suffix(component, release));
+  return fmt::format("{}.so.{}", stem, compat::soname_suffix(component, release));
 }
 
-void open_components(LoadPlan& plan, const Framework& framework, std::string_view components,
-                     const Contents& tried_first, const fs::path& caller) {
+void open_components(loader::LoadPlan& plan, const python::Framework& framework, std::string_view components,
+                     const toolkit::Contents& tried_first, const fs::path& caller) {
   for (const std::string& component : words(components)) {
     const std::string soname = soname_for(component, framework);
     if (soname.empty()) continue;
@@ -74,7 +76,7 @@ void open_components(LoadPlan& plan, const Framework& framework, std::string_vie
   }
 }
 
-void open_paddle(LoadPlan& plan, const Framework& paddle, const Contents& wheels) {
+void open_paddle(loader::LoadPlan& plan, const python::Framework& paddle, const toolkit::Contents& wheels) {
   const fs::path core =
       first_existing(paddle.folder, {"base/libpaddle.so", "fluid/libpaddle.so", "fluid/core_avx.so"});
   if (!core.empty()) plan.open(core.string());
@@ -91,7 +93,7 @@ void open_paddle(LoadPlan& plan, const Framework& paddle, const Contents& wheels
 void collect_modules(const fs::path& folder, int levels, Paths& modules) {
   const Strings names = list_names(folder);
   for (const std::string& name : names) {
-    const bool is_native = is_shared_library(name) && read_or_empty(folder / name, 4) == ELFMAG;
+    const bool is_native = toolkit::is_shared_library(name) && read_or_empty(folder / name, 4) == ELFMAG;
     if (is_native) modules.push_back(folder / name);
   }
   for (const std::string& name : names) {
@@ -102,16 +104,19 @@ void collect_modules(const fs::path& folder, int levels, Paths& modules) {
 }
 
 bool calls_python(const fs::path& path) {
-  const MappedFile file(path);
-  const Elf elf(file.bytes());
-  return elf.linkage().interpreter.empty() && std::ranges::any_of(elf.symbols(), [](const ElfSymbol& symbol) {
+  const loader::MappedFile file(path);
+  const loader::Elf elf(file.bytes());
+  return elf.linkage().interpreter.empty() &&
+         std::ranges::any_of(elf.symbols(), [](const loader::ElfSymbol& symbol) {
            return !symbol.defined && starts_with_any(symbol.name, {"Py", "_Py"});
          });
 }
 
-void open_modules(LoadPlan& plan, const Paths& modules, const Python& python) {
-  const auto needs_torch = [](const fs::path& file) { return links_to_torch(Requester::read(file).linkage); };
-  for (const Framework& framework : frameworks_of(python)) {
+void open_modules(loader::LoadPlan& plan, const Paths& modules, const python::Python& python) {
+  const auto needs_torch = [](const fs::path& file) {
+    return links_to_torch(loader::Requester::read(file).linkage);
+  };
+  for (const python::Framework& framework : python::frameworks_of(python)) {
     if (framework.name == "torch" && std::ranges::any_of(modules, needs_torch))
       open_framework(plan, framework, python);
   }
@@ -122,36 +127,38 @@ void open_modules(LoadPlan& plan, const Paths& modules, const Python& python) {
 }  // namespace
 
 bool is_cuda_library(std::string_view name) {
-  return is_nvidia_library(name) || starts_with_any(name, {"libcuda.so", "libnvidia-"});
+  return toolkit::is_nvidia_library(name) || starts_with_any(name, {"libcuda.so", "libnvidia-"});
 }
 
 std::string component_of_library(std::string_view name) {
   if (name.starts_with("libcusparseLt")) return {};  // A product of its own.
-  for (const LibraryInfo& library : known_libraries()) {
+  for (const toolkit::LibraryInfo& library : toolkit::known_libraries()) {
     if (name.starts_with(library.stem)) return std::string(library.component);
   }
   return {};
 }
 
-bool links_to_torch(const Linkage& linkage) {
+bool links_to_torch(const loader::Linkage& linkage) {
   return std::ranges::any_of(linkage.needed, [](const std::string& name) {
     return starts_with_any(name, {"libc10", "libtorch"});
   });
 }
 
-void open_cudnn_parts(LoadPlan& plan) {
+void open_cudnn_parts(loader::LoadPlan& plan) {
   for (const int major_version : {8, 9}) {
-    const std::string suffix = cat(".so.", major_version);
-    const Load* loaded = plan.find("libcudnn" + suffix);
+    const std::string suffix = fmt::format(".so.{}", major_version);
+    const loader::Load* loaded = plan.find("libcudnn" + suffix);
     if (loaded == nullptr) continue;
     const fs::path front = loaded->path;
     // cuDNN 9 tries the name with its full version first.
     const Version full =
-        major_version == 9 ? cudnn_part_version(real_path(front).parent_path() / ("libcudnn_graph" + suffix))
-                           : Version();
+        major_version == 9
+            ? toolkit::cudnn_part_version(real_path(front).parent_path() / ("libcudnn_graph" + suffix))
+            : Version();
     for (const std::string& part : cudnn_parts(major_version)) {
-      const std::string exact = cat("libcudnn_", part, ".so.", full.head(3));
-      plan.open(full.empty() || plan.locate(exact, front).empty() ? cat("libcudnn_", part, suffix) : exact,
+      const std::string exact = fmt::format("libcudnn_{}.so.{}", part, full.head(3));
+      plan.open(full.empty() || plan.locate(exact, front).empty() ? fmt::format("libcudnn_{}{}", part, suffix)
+                                                                  : exact,
                 front);
     }
     // Later releases look for this part even when their own package leaves it out.
@@ -162,8 +169,9 @@ void open_cudnn_parts(LoadPlan& plan) {
   }
 }
 
-void open_framework(LoadPlan& plan, const Framework& framework, const Python& python) {
-  const Contents wheels = wheel_libraries(python, framework.cuda[0]).contents;
+void open_framework(loader::LoadPlan& plan, const python::Framework& framework,
+                    const python::Python& python) {
+  const toolkit::Contents wheels = python::wheel_libraries(python, framework.cuda[0]).contents;
   constexpr std::string_view math = "cudart cublas cufft cusparse cusolver cudnn";
   if (framework.name == "torch") {
     open_torch(plan, framework, wheels);
@@ -175,7 +183,7 @@ void open_framework(LoadPlan& plan, const Framework& framework, const Python& py
     const fs::path core =
         first_existing(framework.folder, {"libtensorflow_framework.so.2", "libtensorflow_framework.so.1"});
     if (!core.empty()) plan.open(core.string());
-    open_components(plan, framework, math, core.empty() ? wheels : Contents(), core);
+    open_components(plan, framework, math, core.empty() ? wheels : toolkit::Contents(), core);
   } else if (framework.name == "onnxruntime") {
     open_components(plan, framework, "cudart cublas", wheels, {});
     open_wheels(plan, wheels, "libnvrtc libcurand libcufft libcudnn");
@@ -187,16 +195,16 @@ void open_framework(LoadPlan& plan, const Framework& framework, const Python& py
   open_cudnn_parts(plan);
 }
 
-std::unique_ptr<LoadPlan> plan_of_file(const fs::path& file, const Environment& environment,
-                                       const std::optional<Python>& python) {
+std::unique_ptr<loader::LoadPlan> plan_of_file(const fs::path& file, const Environment& environment,
+                                               const std::optional<python::Python>& python) {
   const bool in_python = python && calls_python(file);
-  auto plan = std::make_unique<LoadPlan>(environment, in_python ? python->interpreter : file);
+  auto plan = std::make_unique<loader::LoadPlan>(environment, in_python ? python->interpreter : file);
   if (in_python) open_modules(*plan, {file}, *python);
   open_cudnn_parts(*plan);
   return plan;
 }
 
-fs::path find_package(const std::string& name, const Python& python) {
+fs::path find_package(const std::string& name, const python::Python& python) {
   const std::string relative = replace_all(replace_all(name, "-", "_"), ".", "/");
   if (name.empty() || name.starts_with('.') || name.find_first_of("/*?[") != std::string::npos) return {};
   for (const fs::path& site : python.site_folders) {
@@ -206,10 +214,10 @@ fs::path find_package(const std::string& name, const Python& python) {
   return {};
 }
 
-std::unique_ptr<LoadPlan> plan_of_package(const fs::path& package, const Environment& environment,
-                                          const Python& python) {
-  auto plan = std::make_unique<LoadPlan>(environment, python.interpreter);
-  for (const Framework& framework : frameworks_of(python)) {
+std::unique_ptr<loader::LoadPlan> plan_of_package(const fs::path& package, const Environment& environment,
+                                                  const python::Python& python) {
+  auto plan = std::make_unique<loader::LoadPlan>(environment, python.interpreter);
+  for (const python::Framework& framework : python::frameworks_of(python)) {
     if (same_file(framework.folder, package)) open_framework(*plan, framework, python);
   }
   Paths modules;
@@ -222,20 +230,20 @@ std::unique_ptr<LoadPlan> plan_of_package(const fs::path& package, const Environ
   return plan;
 }
 
-std::vector<Unresolved> unresolved_in(const LoadPlan& plan) {
+std::vector<loader::Unresolved> unresolved_in(const loader::LoadPlan& plan) {
   const auto is_lost = [&](const std::string& name) {
-    const Load* load = plan.find(name);
+    const loader::Load* load = plan.find(name);
     return load == nullptr || !load->damage.empty();
   };
   Paths incomplete;
-  for (const Load& load : plan.loads()) {
+  for (const loader::Load& load : plan.loads()) {
     if (std::ranges::any_of(load.linkage.needed, is_lost)) incomplete.push_back(load.path);
   }
-  std::vector<Unresolved> missing = plan.unresolved();
-  std::erase_if(missing, [&](const Unresolved& one) {
+  std::vector<loader::Unresolved> missing = plan.unresolved();
+  std::erase_if(missing, [&](const loader::Unresolved& one) {
     return one.library.empty() ? includes(incomplete, one.needed_by) : is_lost(one.library);
   });
   return missing;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::doctor

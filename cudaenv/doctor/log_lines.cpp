@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 
-namespace cudaenv {
+namespace cudaenv::doctor {
 namespace {
 
 constexpr std::size_t longest_line = 16384;
@@ -122,4 +122,4 @@ void LogLines::flush(std::string& text, char ending) {
   if (ending != '\0') text += ending;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::doctor

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace cudaenv {
+namespace cudaenv::doctor {
 
 /// Turns a log's bytes into plain lines: no escape sequences, control bytes, timestamps or rank prefixes.
 /// Dropping NULs also makes the ASCII in UTF-16 readable. It holds back at most 16 KiB.
@@ -27,4 +27,4 @@ class LogLines {
   bool last_was_numbered_ = false;
 };
 
-}  // namespace cudaenv
+}  // namespace cudaenv::doctor

@@ -4,7 +4,7 @@
 #include <deque>
 #include <tuple>
 
-namespace cudaenv {
+namespace cudaenv::doctor {
 namespace {
 
 constexpr std::size_t window_size = 65536;
@@ -120,23 +120,23 @@ void LogReader::try_pattern(const MessageFamily& family, const Pattern& pattern,
   if (!match) return;
   seen_[index] = true;
   const auto lines = std::ranges::count(std::string_view(text_).substr(0, match->start), '\n');
-  sightings_.push_back({&family, lines_before_ + lines + 1, quotation(text_, *match), match->subject});
+  matches_.push_back({&family, lines_before_ + lines + 1, quotation(text_, *match), match->subject});
 }
 
-std::vector<Sighting> LogReader::finish() {
+std::vector<LogMatch> LogReader::finish() {
   lines_.finish(text_);
   scan_to(text_.size());
   // Where one message fits several families, the most specific goes first.
-  const auto order = [&](const Sighting& sighting) {
-    std::uint64_t line = sighting.line;
-    for (const Sighting& other : sightings_) {
-      if (other.line + lines_of_one_message >= sighting.line) line = std::min(line, other.line);
+  const auto order = [&](const LogMatch& match) {
+    std::uint64_t line = match.line;
+    for (const LogMatch& other : matches_) {
+      if (other.line + lines_of_one_message >= match.line) line = std::min(line, other.line);
     }
-    return std::tuple(sighting.family->weak, line, sighting.family);
+    return std::tuple(match.family->weak, line, match.family);
   };
-  std::vector<Sighting> ordered = sightings_;
+  std::vector<LogMatch> ordered = matches_;
   std::ranges::sort(ordered, {}, order);
   return ordered;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::doctor

@@ -7,10 +7,10 @@
 #include "doctor/log_lines.hpp"
 #include "doctor/messages.hpp"
 
-namespace cudaenv {
+namespace cudaenv::doctor {
 
 /// The first place where a log has a message of one family.
-struct Sighting {
+struct LogMatch {
   const MessageFamily* family = nullptr;
   std::uint64_t line = 0;
   std::string text;     ///< The words around it. They may hold any byte above ASCII.
@@ -22,7 +22,7 @@ class LogReader {
  public:
   void read(std::string_view bytes);
   /// The failures before the mere symptoms, and each kind in the log's order.
-  std::vector<Sighting> finish();
+  std::vector<LogMatch> finish();
 
  private:
   void scan_to(std::size_t end);
@@ -33,8 +33,8 @@ class LogReader {
   std::size_t scanned_ = 0;
   std::uint64_t lines_before_ = 0;
   std::uint32_t state_ = 0;
-  std::vector<Sighting> sightings_;
+  std::vector<LogMatch> matches_;
   std::vector<bool> seen_ = std::vector<bool>(message_families().size());
 };
 
-}  // namespace cudaenv
+}  // namespace cudaenv::doctor

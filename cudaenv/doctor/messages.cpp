@@ -3,7 +3,7 @@
 #include "base/embedded.hpp"
 #include "base/value.hpp"
 
-namespace cudaenv {
+namespace cudaenv::doctor {
 namespace {
 
 /// A list in which `@name` stands for the items of that shared list.
@@ -20,7 +20,7 @@ Strings expanded(const Value& items, const Value& lists) {
 }
 
 std::vector<MessageFamily> read_families() {
-  const Value table = parse_toml(embedded_file("cudaenv/doctor/messages.toml"));
+  const Value table = parse_toml_value(embedded_file("cudaenv/doctor/messages.toml"));
   std::vector<MessageFamily> families;
   for (const Value& row : table["family"].items()) {
     MessageFamily family{.meaning = row["meaning"].text(),
@@ -45,4 +45,4 @@ const std::vector<MessageFamily>& message_families() {
   return families;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::doctor

@@ -5,7 +5,7 @@
 
 #include "doctor/pattern.hpp"
 
-namespace cudaenv {
+namespace cudaenv::doctor {
 
 /// Messages that mean the same thing. messages.toml describes the fields.
 struct MessageFamily {
@@ -21,4 +21,4 @@ struct MessageFamily {
 /// The more specific come first.
 const std::vector<MessageFamily>& message_families();
 
-}  // namespace cudaenv
+}  // namespace cudaenv::doctor

@@ -4,7 +4,7 @@
 
 #include <stdexcept>
 
-namespace cudaenv {
+namespace cudaenv::doctor {
 namespace {
 
 constexpr std::size_t longest_gap = 200;
@@ -49,7 +49,7 @@ Pattern::Pattern(std::string_view source, Strings subjects) : subjects_(std::mov
   }
   const auto gaps = std::ranges::count(pieces_, Piece::Type::gap, &Piece::type);
   if (gaps > 2 || pieces_.empty() || (leads_with_subject() && pieces_.size() < 2) || anchor().empty())
-    throw std::logic_error(cat("the pattern `", source, "` needs leading words and at most two gaps"));
+    throw std::logic_error(fmt::format("the pattern `{}` needs leading words and at most two gaps", source));
 }
 
 std::optional<Pattern::Match> Pattern::match(std::string_view text, std::size_t anchor_start) const {
@@ -113,4 +113,4 @@ bool Pattern::accepts(const std::string& subject) const {
   });
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::doctor

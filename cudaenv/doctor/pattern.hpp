@@ -6,7 +6,7 @@
 
 #include "base/text.hpp"
 
-namespace cudaenv {
+namespace cudaenv::doctor {
 
 /// One way in which a message is worded. Only letters and digits count, in either case, so quotes,
 /// spacing and line breaks do not matter. `*` is a gap of up to 200 bytes. `{}` is the subject: a word
@@ -47,4 +47,4 @@ class Pattern {
 
 inline bool is_letter_or_digit(char c) { return is_letter(c) || is_digit(c); }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::doctor

@@ -2,11 +2,11 @@
 
 #include "base/places.hpp"
 
-namespace cudaenv {
+namespace cudaenv::doctor {
 namespace {
 
 /// The modules at the top of site-packages and of each package that link to torch.
-Paths installed_extensions(const Python& python, const Framework& torch) {
+Paths installed_extensions(const python::Python& python, const python::Framework& torch) {
   Paths found;
   for (const fs::path& site : python.site_folders) {
     Paths folders{site};
@@ -16,7 +16,7 @@ Paths installed_extensions(const Python& python, const Framework& torch) {
     for (const fs::path& folder : folders) {
       for (const fs::path& file : expand(folder, "*.so")) {
         // A `lib*.so` is often one of several variants, of which the package picks one.
-        if (!name_of(file).starts_with("lib") && links_to_torch(Requester::read(file).linkage))
+        if (!name_of(file).starts_with("lib") && links_to_torch(loader::Requester::read(file).linkage))
           found.push_back(file);
       }
     }
@@ -24,30 +24,33 @@ Paths installed_extensions(const Python& python, const Framework& torch) {
   return found;
 }
 
-Paths cached_extensions(const Python& python, const Framework& torch, const Environment& environment) {
+Paths cached_extensions(const python::Python& python, const python::Framework& torch,
+                        const Environment& environment) {
   for (const fs::path& chosen : environment.folders("TORCH_EXTENSIONS_DIR")) return expand(chosen, "*/*.so");
   const Paths xdg = environment.folders("XDG_CACHE_HOME");
   const fs::path cache = xdg.empty() ? Places::from(environment).home / ".cache" : xdg[0];
   const Version version = Version::first_dotted(name_of(real_path(python.interpreter)));
-  return expand(cache, cat("torch_extensions/py", version.empty() ? "*" : cat(version[0], version[1]), "_cu",
-                           torch.cuda[0], torch.cuda[1], "/*/*.so"));
+  return expand(cache, fmt::format("torch_extensions/py{}_cu{}{}/*/*.so",
+                                   version.empty() ? "*" : fmt::format("{}{}", version[0], version[1]),
+                                   torch.cuda[0], torch.cuda[1]));
 }
 
 }  // namespace
 
-const Load* Import::find(const std::string& name) const {
-  const auto found = std::ranges::find_if(loads, [&](const Load& load) {
+const loader::Load* Import::find(const std::string& name) const {
+  const auto found = std::ranges::find_if(loads, [&](const loader::Load& load) {
     return !load.path.empty() && (load.name == name || load.linkage.soname == name);
   });
   return found == loads.end() ? nullptr : &*found;
 }
 
-std::vector<Import> gather_imports(const Python& python, const Environment& environment, bool has_gpu) {
+std::vector<Import> gather_imports(const python::Python& python, const Environment& environment,
+                                   bool has_gpu) {
   std::vector<Import> imports;
-  for (const Framework& framework : frameworks_of(python)) {
+  for (const python::Framework& framework : python::frameworks_of(python)) {
     Import& one = imports.emplace_back(Import{.framework = framework});
     if (framework.cuda.empty()) continue;
-    LoadPlan plan(environment, python.interpreter);
+    loader::LoadPlan plan(environment, python.interpreter);
     open_framework(plan, framework, python);
     if (framework.name == "torch") {
       one.cached_extensions = cached_extensions(python, framework, environment);
@@ -57,13 +60,13 @@ std::vector<Import> gather_imports(const Python& python, const Environment& envi
     }
     one.loads = plan.loads();
     one.unresolved = unresolved_in(plan);
-    one.wheels = wheel_libraries(python, framework.cuda[0]);
+    one.wheels = python::wheel_libraries(python, framework.cuda[0]);
     if (has_gpu) one.architectures = architectures_of(framework);
   }
   return imports;
 }
 
-std::vector<Distribution> distributions_of(const Python& python) {
+std::vector<Distribution> distributions_of(const python::Python& python) {
   std::vector<Distribution> all;
   for (const fs::path& site : python.site_folders) {
     for (const fs::path& folder : expand(site, "*.dist-info")) {
@@ -75,4 +78,4 @@ std::vector<Distribution> distributions_of(const Python& python) {
   return all;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::doctor

@@ -2,7 +2,7 @@
 
 #include "activation/record.hpp"
 
-namespace cudaenv {
+namespace cudaenv::doctor {
 namespace {
 
 constexpr std::size_t most_files = 256;
@@ -55,14 +55,15 @@ Assignments assignments_in(Strings statement) {
                 [](const std::string& word) { return word.starts_with('-') && !contains(word, "/"); });
   if (verb == "fish_add_path") statement.insert(statement.begin() + 1, "PATH");
   if (is_one_of(verb, {"set", "setenv", "fish_add_path"}) && statement.size() > 2)
-    return {{statement[1], cat(at_end ? '$' + statement[1] + ':' : "",
-                               join({statement.begin() + 2, statement.end()}, ":"))}};
+    return {{statement[1], fmt::format("{}{}", at_end ? '$' + statement[1] + ':' : "",
+                                       join({statement.begin() + 2, statement.end()}, ":"))}};
   Assignments found;
   for (const std::string& word : statement) {
     if (is_one_of(word, {"export", "declare", "typeset"})) continue;
     const std::string name(trim(before(word, "="), "+"));
-    if (!contains(word, "=") || !is_variable_name(name)) return verb == "export" ? found : Assignments();
-    found.emplace_back(name, cat(contains(word, "+=") ? '$' + name : "", after(word, "=")));
+    if (!contains(word, "=") || !activation::is_variable_name(name))
+      return verb == "export" ? found : Assignments();
+    found.emplace_back(name, fmt::format("{}{}", contains(word, "+=") ? '$' + name : "", after(word, "=")));
   }
   return found;
 }
@@ -99,7 +100,7 @@ class RcReader {
 
  private:
   std::string filled_in(std::string_view value, const std::string& own) const {
-    const std::string text = replace_all(cat(':', value), ":~/", ":$HOME/").substr(1);
+    const std::string text = replace_all(fmt::format(":{}", value), ":~/", ":$HOME/").substr(1);
     std::string filled;
     for (std::size_t at = 0; at < text.size() && filled.size() < longest_value;) {
       if (text[at] != '$') {
@@ -144,4 +145,4 @@ bool rc_has_hook(const Environment& environment, const fs::path& home) {
   });
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::doctor

@@ -4,7 +4,7 @@
 
 #include "base/places.hpp"
 
-namespace cudaenv {
+namespace cudaenv::doctor {
 
 struct RcLine {
   fs::path file;
@@ -15,9 +15,9 @@ struct RcLine {
   bool conditional = false;  ///< Indented, so perhaps in a function or a branch.
 
   /// Whether it puts its folders after what the variable held.
-  bool appends() const { return value.starts_with(cat('$', variable, ':')); }
+  bool appends() const { return value.starts_with(fmt::format("${}:", variable)); }
   /// `FILE:NUMBER: TEXT`
-  std::string describe() const { return cat(file, ':', number, ": ", text); }
+  std::string describe() const { return fmt::format("{}:{}: {}", file, number, text); }
 };
 
 /// From the system's and the user's files for every shell, and the files that those source.
@@ -25,4 +25,4 @@ std::vector<RcLine> read_rc_lines(const Environment& environment, const fs::path
 /// Whether one of the user's files turns on cudaenv's hook.
 bool rc_has_hook(const Environment& environment, const fs::path& home);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::doctor

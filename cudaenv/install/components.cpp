@@ -2,12 +2,12 @@
 
 #include <array>
 
-namespace cudaenv {
+namespace cudaenv::install {
 namespace {
 
 using enum Profile;
 
-constexpr auto components = std::to_array<Component>({
+constexpr auto component_table = std::to_array<Component>({
     {minimal, "cuda_nvcc", "cuda-nvcc-impl", "cuda-nvcc", 37},
     {minimal, "cuda_cudart", "cuda-cudart-dev", "cuda-runtime", 2},
     {minimal, "cuda_cccl", "cuda-cccl", "cuda-cccl", 3},
@@ -43,13 +43,13 @@ constexpr auto components = std::to_array<Component>({
 });
 
 const Component* component_by(std::string_view Component::*column, std::string_view name) {
-  const auto* found = std::ranges::find(components, name, column);
-  return name.empty() || found == components.end() ? nullptr : found;
+  const auto* found = std::ranges::find(component_table, name, column);
+  return name.empty() || found == component_table.end() ? nullptr : found;
 }
 
 }  // namespace
 
-std::span<const Component> toolkit_components() { return components; }
+std::span<const Component> toolkit_components() { return component_table; }
 
 const Component* component_by_archive(std::string_view name) {
   return component_by(&Component::archive, name);
@@ -64,7 +64,7 @@ bool is_toolkit_conda_package(std::string_view name) {
       "libnvptxcompiler-dev libnvptxcompiler-dev_*");
   const bool names_platform = is_one_of(after(name, "_"), {"linux-64", "linux-aarch64"});
   return component_by(&Component::conda, name) != nullptr ||
-         includes(brought_along, names_platform ? cat(before(name, "_"), "_*") : std::string(name));
+         includes(brought_along, names_platform ? fmt::format("{}_*", before(name, "_")) : std::string(name));
 }
 
 const Component* component_by_wheel(std::string_view name) {
@@ -73,4 +73,4 @@ const Component* component_by_wheel(std::string_view name) {
   return component_by(&Component::wheel, after(name, "nvidia-"));
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::install

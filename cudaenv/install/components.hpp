@@ -4,9 +4,9 @@
 
 #include <span>
 
-#include "selection/recipe.hpp"
+#include "install/source.hpp"
 
-namespace cudaenv {
+namespace cudaenv::install {
 
 struct Component {
   Profile profile;
@@ -23,4 +23,4 @@ const Component* component_by_wheel(std::string_view name);
 /// Whether conda-forge's package of exactly this name is in the table, or is known to come with one that is.
 bool is_toolkit_conda_package(std::string_view name);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::install

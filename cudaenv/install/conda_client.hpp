@@ -2,18 +2,26 @@
 
 // The user's micromamba, mamba or conda. It does the solving, with the user's mirrors and cache.
 
+#include "base/json.hpp"
 #include "base/process.hpp"
 #include "install/source.hpp"
 
-namespace cudaenv {
+namespace cudaenv::install {
+
+/// A client's refusal. Its solver names what it lacks only in these words.
+struct CondaError : Error {
+  CondaError(const std::string& client, const std::string& words)
+      : Error(client + ": " + words), complaint(words) {}
+  std::string complaint;
+};
 
 class CondaClient {
  public:
   /// Throws when there is no client.
-  explicit CondaClient(const Workshop& workshop);
+  explicit CondaClient(const InstallContext& context);
 
   /// The channel's records for a package name.
-  std::vector<Value> search(const std::string& name) const;
+  ParsedJson search(const std::string& name) const;
   /// Every package that these specs lead to. It throws with the solver's own explanation.
   std::vector<Package> solve(const Strings& specs) const;
   /// Makes a prefix of exactly these packages, and checks their hashes.
@@ -21,10 +29,10 @@ class CondaClient {
 
  private:
   Job job(Strings arguments, const Strings& specs) const;
-  Value ask(Job question) const;
-  Value cached_record(const Value& link) const;
+  ParsedJson ask(Job question) const;
+  ParsedJson cached_record(const ParsedJson& link) const;
 
-  const Workshop& workshop_;
+  const InstallContext& context_;
   fs::path program_;
   mutable Strings caches_;
 };
@@ -35,4 +43,4 @@ std::string spec_of(const Package& package);
 /// The gcc major whose libstdc++ this machine has; 0 when that is unknown.
 int system_cxx_runtime();
 
-}  // namespace cudaenv
+}  // namespace cudaenv::install

@@ -2,21 +2,21 @@
 
 #include "base/encoding.hpp"
 #include "base/error.hpp"
+#include "base/json.hpp"
 #include "base/places.hpp"
-#include "base/value.hpp"
 #include "machine/probe_call.hpp"
 
-namespace cudaenv {
+namespace cudaenv::install {
 namespace {
 
-Job job_for(Value task, const Environment& environment, std::chrono::minutes limit) {
-  const std::chrono::seconds stall = time_limit_in(environment);
+Job job_for(Json task, const Environment& environment, std::chrono::minutes limit) {
+  const std::chrono::seconds stall = machine::time_limit_in(environment);
   Job job{.command = {helper_program("cudaenv-download").string()},
           .environment = environment,
           .time_limit = limit + 6 * stall};
-  task.set("stall", static_cast<long long>(stall.count()));
+  task["stall"] = stall.count();
   job.environment.unset("LD_LIBRARY_PATH");  // A conda lib/ there has a libcurl and an OpenSSL of its own.
-  job.environment.set(download_task_variable, to_json(task, false));
+  job.environment.set(download_task_variable, json_text(task, false));
   return job;
 }
 
@@ -27,14 +27,14 @@ std::string answer_of(const Outcome& outcome) {
 }
 
 std::string path_text(const fs::path& path) {
-  if (!is_utf8(path.string())) throw bad_input(cat("the path ", path, " is not UTF-8"), "rename it");
+  if (!is_utf8(path.string())) throw bad_input(fmt::format("the path {} is not UTF-8", path), "rename it");
   return path.string();
 }
 
 }  // namespace
 
 Document download_text(const std::string& url, const Environment& environment) {
-  const Outcome outcome = run(job_for(Value::table({{"get", url}}), environment, std::chrono::minutes(2)));
+  const Outcome outcome = run(job_for({{"get", url}}, environment, std::chrono::minutes(2)));
   if (outcome.end == Outcome::End::exited &&
       (outcome.code == exit_no_such_document || outcome.code == exit_forbidden))
     return {.forbidden = outcome.code == exit_forbidden};
@@ -42,29 +42,28 @@ Document download_text(const std::string& url, const Environment& environment) {
 }
 
 std::string hash_file(const fs::path& file, const Environment& environment) {
-  return answer_of(
-      run(job_for(Value::table({{"hash", path_text(file)}}), environment, std::chrono::hours(1))));
+  return answer_of(run(job_for({{"hash", path_text(file)}}, environment, std::chrono::hours(1))));
 }
 
 void unpack_archives(std::vector<Archive> archives, const Environment& environment) {
   std::ranges::stable_sort(archives, std::greater<>(), &Archive::size);  // The largest decides the end.
-  Value list = Value::list();
+  Json list = Json::array();
   for (const Archive& archive : archives) {
-    list.push(Value::table({{"name", archive.name},
-                            {"url", archive.url},
-                            {"file", path_text(archive.file)},
-                            {"sha256", archive.sha256},
-                            {"size", archive.size},
-                            {"folder", path_text(archive.folder)}}));
+    list.push_back({{"name", archive.name},
+                    {"url", archive.url},
+                    {"file", path_text(archive.file)},
+                    {"sha256", archive.sha256},
+                    {"size", archive.size},
+                    {"folder", path_text(archive.folder)}});
   }
-  Job job = job_for(Value::table({{"archives", list}}), environment, std::chrono::hours(48));
+  Job job = job_for({{"archives", list}}, environment, std::chrono::hours(48));
   job.show_output = true;
   const Outcome outcome = run(job);
   if (outcome.succeeded()) return;
   const bool explained = outcome.end == Outcome::End::exited && outcome.code == exit_failed;
-  throw Error(
-      cat(explained ? "" : cat("the downloader ", outcome.failure(), ", so "), "nothing was installed"),
-      "the same command goes on from what was downloaded");
+  throw Error(fmt::format("{}nothing was installed",
+                          explained ? "" : fmt::format("the downloader {}, so ", outcome.failure())),
+              "the same command goes on from what was downloaded");
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::install

@@ -4,7 +4,7 @@
 
 #include "base/environment.hpp"
 
-namespace cudaenv {
+namespace cudaenv::install {
 
 /// Holds the task as JSON. Unlike an argument, other users cannot read a mirror's password in it.
 inline constexpr const char* download_task_variable = "CUDAENV_DOWNLOAD_TASK";
@@ -37,4 +37,4 @@ inline std::string without_password(const std::string& url) {
   return at == std::string::npos ? url : url.substr(0, start + 3) + url.substr(start + 4 + at);
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::install

@@ -1,11 +1,12 @@
 #include "install/host_compiler.hpp"
 
 #include "install/conda_client.hpp"
-#include "install/shelf.hpp"
+#include "install/managed.hpp"
 
-namespace cudaenv {
+namespace cudaenv::install {
 
-Recipe resolve_host_compiler(const Install& toolkit, int torch_limit, const Workshop& workshop) {
+Recipe resolve_host_compiler(const toolkit::Install& toolkit, int torch_limit,
+                             const InstallContext& context) {
   // What a newer gcc builds may not load beside the machine's own libstdc++, as in Python.
   constexpr int oldest_worth_choosing = 9;
   int newest = std::max(system_cxx_runtime(), oldest_worth_choosing);
@@ -16,11 +17,11 @@ Recipe resolve_host_compiler(const Install& toolkit, int torch_limit, const Work
   Recipe recipe{.component = "gcc", .source = "conda", .cuda = toolkit.release};
   try {
     // cuDNN 9 is built for glibc 2.28. On an older machine the solver goes lower.
-    recipe.packages = CondaClient(workshop).solve(
-        {cat(compiler, '<', newest + 1, ".0a0"), cat("sysroot_", platform, "<=2.28")});
+    recipe.packages = CondaClient(context).solve(
+        {fmt::format("{}<{}.0a0", compiler, newest + 1), fmt::format("sysroot_{}<=2.28", platform)});
   } catch (const Error& error) {
-    throw Error(cat("cannot get gcc from conda: ", error.what()),
-                cat("your distribution's g++-", newest, " will do as well"));
+    throw Error(fmt::format("cannot get gcc from conda: {}", error.what()),
+                fmt::format("your distribution's g++-{} will do as well", newest));
   }
   for (const Package& package : recipe.packages) {
     if (package.name == compiler) recipe.version = Version::leading(package.version);
@@ -28,18 +29,19 @@ Recipe resolve_host_compiler(const Install& toolkit, int torch_limit, const Work
   return recipe;
 }
 
-void install_host_compiler(const Recipe& recipe, const Workshop& workshop,
+void install_host_compiler(const Recipe& recipe, const InstallContext& context,
                            const std::function<void(const fs::path&)>& check) {
-  const Shelf shelf(workshop.state);
-  const fs::path link = shelf.compiler_link(recipe.cuda);
-  if (shelved_at(link)) return;
-  for (const fs::path& leftover : shelf.leftovers()) remove_tree(leftover);
-  const fs::path prefix = shelf.compiler_prefixes() / name_of(link);
-  if (is_present(prefix) || is_folder(link)) throw Error(cat(link, " is in the way"), "move it aside");
+  const ManagedInstalls managed(context.state);
+  const fs::path link = managed.compiler_link(recipe.cuda);
+  if (managed_install_at(link)) return;
+  for (const fs::path& leftover : managed.leftovers()) remove_tree(leftover);
+  const fs::path prefix = managed.compiler_prefixes() / name_of(link);
+  if (is_present(prefix) || is_folder(link))
+    throw Error(fmt::format("{} is in the way", link), "move it aside");
   make_folders(prefix.parent_path());
   try {
-    CondaClient(workshop).create(prefix, recipe.packages);
-    check(prefix / "bin" / cat(host_processor(), "-conda-linux-gnu-g++"));
+    CondaClient(context).create(prefix, recipe.packages);
+    check(prefix / "bin" / fmt::format("{}-conda-linux-gnu-g++", host_processor()));
     write_marker(prefix, recipe);
     replace_link(fs::path(name_of(prefix.parent_path())) / name_of(prefix), link);
   } catch (const Error&) {
@@ -48,4 +50,4 @@ void install_host_compiler(const Recipe& recipe, const Workshop& workshop,
   }
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::install

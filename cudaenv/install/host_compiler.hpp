@@ -4,13 +4,13 @@
 
 #include "install/source.hpp"
 
-namespace cudaenv {
+namespace cudaenv::install {
 
 /// `torch_limit` is the newest major that the installed torch accepts, or 0.
-Recipe resolve_host_compiler(const Install& toolkit, int torch_limit, const Workshop& workshop);
+Recipe resolve_host_compiler(const toolkit::Install& toolkit, int torch_limit, const InstallContext& context);
 
-/// Makes the prefix, gives `check` its `bin/…-g++`, and publishes it. The caller holds the shelf's lock.
-void install_host_compiler(const Recipe& recipe, const Workshop& workshop,
+/// Makes the prefix, gives `check` its `bin/…-g++`, and publishes it. The caller holds the installs' lock.
+void install_host_compiler(const Recipe& recipe, const InstallContext& context,
                            const std::function<void(const fs::path& compiler)>& check);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::install

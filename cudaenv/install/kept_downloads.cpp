@@ -2,8 +2,9 @@
 
 #include "base/places.hpp"
 #include "install/downloads.hpp"
+#include "toolkit/catalogue.hpp"
 
-namespace cudaenv {
+namespace cudaenv::install {
 namespace {
 
 constexpr std::size_t hash_digits = 12;
@@ -25,19 +26,20 @@ bool holds_only_its_wheel(const fs::path& folder) {
 }  // namespace
 
 fs::path archive_file(const fs::path& state, const Package& package) {
-  return state / "downloads" / cat(package.sha256.substr(0, hash_digits), '-', name_of(package.location));
+  return state / "downloads" /
+         fmt::format("{}-{}", package.sha256.substr(0, hash_digits), name_of(package.location));
 }
 
 fs::path wheel_folder(const fs::path& state, const Package& package) {
-  return state / "downloads" / cat(package.name, '-', package.version, '-', host_processor());
+  return state / "downloads" / fmt::format("{}-{}-{}", package.name, package.version, host_processor());
 }
 
 Paths downloads_by_name(const fs::path& state) {
   Paths found = expand(state, "downloads/*");
   std::erase_if(found, [](const fs::path& path) {
     const std::string name = name_of(path);
-    const bool is_wheel_folder =
-        name.starts_with("nvidia-") && (name.ends_with("-x86_64") || name.ends_with("-aarch64"));
+    const bool is_wheel_folder = (name.starts_with("nvidia-") || toolkit::is_addon(before(name, "-cu1"))) &&
+                                 (name.ends_with("-x86_64") || name.ends_with("-aarch64"));
     return is_link(path) || !(is_folder(path) ? is_wheel_folder : is_file(path) && is_archive_name(name));
   });
   return found;
@@ -53,4 +55,4 @@ Paths own_downloads(const fs::path& state, const Environment& environment) {
   return found;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::install

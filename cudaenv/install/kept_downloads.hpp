@@ -4,9 +4,9 @@
 // has a name by which it can be told.
 
 #include "base/environment.hpp"
-#include "selection/recipe.hpp"
+#include "install/source.hpp"
 
-namespace cudaenv {
+namespace cudaenv::install {
 
 /// `SHA-NAME`, by the start of its hash. An unfinished one also ends in `.part`.
 fs::path archive_file(const fs::path& state, const Package& package);
@@ -18,4 +18,4 @@ Paths downloads_by_name(const fs::path& state);
 /// Those of them that hold what their names say, and nothing else.
 Paths own_downloads(const fs::path& state, const Environment& environment);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::install

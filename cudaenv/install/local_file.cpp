@@ -6,9 +6,10 @@
 #include "install/runfile.hpp"
 #include "install/sizes.hpp"
 #include "install/tree.hpp"
+#include "toolkit/catalogue.hpp"
 #include "toolkit/reading.hpp"
 
-namespace cudaenv {
+namespace cudaenv::install {
 namespace {
 
 bool is_script(const fs::path& file) { return read_or_empty(file, 2) == "#!"; }
@@ -16,15 +17,15 @@ bool is_script(const fs::path& file) { return read_or_empty(file, 2) == "#!"; }
 std::string plain_name(const fs::path& file) {
   std::string name = name_of(file).substr(0, 190);
   std::ranges::replace_if(
-      name, [](char c) { return !is_package_word(cat('a', c)); }, '_');
-  return is_package_word(name) ? name : "file" + name;
+      name, [](char c) { return !selection::is_package_word(fmt::format("a{}", c)); }, '_');
+  return selection::is_package_word(name) ? name : "file" + name;
 }
 
 /// Drops the top folder (`cuda`, `usr` or the archive's name) and Debian's level for the processor.
 std::string addon_place(const std::string& path) {
   const bool has_top = !is_one_of(before(path, "/"), {"lib", "lib64", "include"});
   return standard_place(
-      replace_all(has_top ? after(path, "/") : path, cat('/', host_processor(), "-linux-gnu/"), "/"),
+      replace_all(has_top ? after(path, "/") : path, fmt::format("/{}-linux-gnu/", host_processor()), "/"),
       "archive");
 }
 
@@ -35,11 +36,11 @@ std::vector<Archive> inner_packages(const fs::path& folder, const Version& cuda)
   for (const fs::path& file : expand(folder, "var/*/lib*.deb")) {
     const std::string name = name_of(file);
     const int major_version = Version::leading(after(name, "-cuda-"))[0];
-    if (!starts_with_any(name, {"libcudnn", "libnccl"}) || contains(name, "samples") ||
-        contains(name, "-jit") || (major_version != 0 && !cuda.empty() && major_version != cuda[0]))
+    if (toolkit::addon_owning(name).empty() || contains(name, "samples") || contains(name, "-jit") ||
+        (major_version != 0 && !cuda.empty() && major_version != cuda[0]))
       continue;
     if (major_version != 0) add_once(majors, major_version);
-    inner.push_back({.name = name, .file = file, .folder = cat(folder, '-', inner.size())});
+    inner.push_back({.name = name, .file = file, .folder = fmt::format("{}-{}", folder, inner.size())});
   }
   if (majors.size() > 1)
     throw Error("that package holds builds for several CUDA majors",
@@ -47,20 +48,22 @@ std::vector<Archive> inner_packages(const fs::path& folder, const Version& cuda)
   return inner;
 }
 
-void unpack_addon(Recipe& recipe, const fs::path& tree, const fs::path& scratch, const Workshop& workshop) {
+void unpack_addon(Recipe& recipe, const fs::path& tree, const fs::path& scratch,
+                  const InstallContext& context) {
   std::vector<Archive> archives;
   for (const Package& package : recipe.packages)
-    archives.push_back(
-        {package.name, "", package.location, "", package.size, scratch / cat("file", archives.size())});
-  unpack_archives(archives, workshop.environment);
+    archives.push_back({package.name, "", package.location, "", package.size,
+                        scratch / fmt::format("file{}", archives.size())});
+  unpack_archives(archives, context.environment);
   if (const std::vector<Archive> inner = inner_packages(archives[0].folder, recipe.cuda); !inner.empty()) {
     archives = inner;
-    unpack_archives(archives, workshop.environment);
+    unpack_archives(archives, context.environment);
   }
   for (const Archive& archive : archives) place_files(archive.folder, tree, addon_place);
-  const std::vector<Install> found = read_installs(tree);
+  const std::vector<toolkit::Install> found = toolkit::read_installs(tree);
   if (found.size() != 1 || found[0].is_toolkit()) {
-    throw bad_input(cat(recipe.packages[0].name, " does not hold one cuDNN or NCCL for ", host_processor()),
+    throw bad_input(fmt::format("{} does not hold one {} for {}", recipe.packages[0].name,
+                                toolkit::addon_titles(), host_processor()),
                     "give its archive, or its library .deb together with the -dev one");
   }
   std::tie(recipe.component, recipe.version) = *found[0].components.begin();
@@ -79,12 +82,15 @@ bool names_a_file(const std::string& operand) {
 
 Recipe recipe_of_files(const Strings& files, const Version& cuda, const Environment& environment) {
   const std::string first = name_of(files[0]);
-  Recipe recipe{.component = contains(first, "nccl") ? "nccl" : "cudnn", .source = "file", .cuda = cuda};
+  Recipe recipe{.component = toolkit::addon_components()[0], .source = "file", .cuda = cuda};
+  for (const std::string& component : toolkit::addon_components()) {
+    if (contains(first, component)) recipe.component = component;
+  }
   for (const std::string& file : files) {
     if (is_folder(file))
       throw bad_input(file + " is a folder", "`cudaenv add PATH` registers what is unpacked");
     if (!is_file(file)) {
-      const Runfile known = Runfile::of(Version::leading(after(name_of(file), "cuda_")));
+      const compat::Runfile known = compat::Runfile::of(Version::leading(after(name_of(file), "cuda_")));
       throw bad_input("there is no file " + file,
                       known.name == name_of(file) ? known.advice() : "check the path");
     }
@@ -112,9 +118,9 @@ Recipe recipe_of_files(const Strings& files, const Version& cuda, const Environm
 }
 
 void unpack_local_files(Recipe& recipe, const fs::path& tree, const fs::path& scratch,
-                        const Workshop& workshop) {
-  recipe.is_toolkit() ? run_runfile(recipe, tree, scratch, workshop)
-                      : unpack_addon(recipe, tree, scratch, workshop);
+                        const InstallContext& context) {
+  recipe.is_toolkit() ? run_runfile(recipe, tree, scratch, context)
+                      : unpack_addon(recipe, tree, scratch, context);
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::install

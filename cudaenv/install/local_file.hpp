@@ -1,10 +1,10 @@
 #pragma once
 
-// Files that the user fetched: a toolkit runfile, or the archives or .deb files of one cuDNN or NCCL.
+// Files that the user fetched: a toolkit runfile, or the archives or .deb files of one add-on.
 
 #include "install/source.hpp"
 
-namespace cudaenv {
+namespace cudaenv::install {
 
 /// Whether an operand is meant as a file, by its spelling alone.
 bool names_a_file(const std::string& operand);
@@ -15,6 +15,6 @@ Recipe recipe_of_files(const Strings& files, const Version& cuda, const Environm
 
 /// Fills the tree, and corrects the recipe from what the files hold. A runfile is run, never as root.
 void unpack_local_files(Recipe& recipe, const fs::path& tree, const fs::path& scratch,
-                        const Workshop& workshop);
+                        const InstallContext& context);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::install

@@ -2,18 +2,20 @@
 
 // NVIDIA's redistrib manifests. Pure: nothing here reads the disk or the network.
 
+#include "base/json.hpp"
 #include "install/source.hpp"
 
-namespace cudaenv {
+namespace cudaenv::install {
 
 /// The labels of every `redistrib_LABEL.json` that a page or a listing names.
 std::vector<Version> manifest_labels(std::string_view listing);
 
 /// One component's archive, in its build for `cuda` where it has several. Throws when the entry is unsound.
-std::optional<Package> archive_in(const Value& manifest, const std::string& name, const std::string& platform,
-                                  const Version& cuda);
+std::optional<Package> archive_in(const ParsedJson& manifest, const std::string& name,
+                                  const std::string& platform, const Version& cuda);
 
-/// What a manifest offers for a want; it has no packages when that is nothing.
-Recipe recipe_in(const Value& manifest, const Version& label, const Want& want, const std::string& platform);
+/// What a manifest offers for a requirement; it has no packages when that is nothing.
+Recipe recipe_in(const ParsedJson& manifest, const Version& label, const Requirement& required,
+                 const std::string& platform);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::install

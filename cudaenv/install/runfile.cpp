@@ -6,7 +6,7 @@
 #include "dialect/shell.hpp"
 #include "install/tree.hpp"
 
-namespace cudaenv {
+namespace cudaenv::install {
 namespace {
 
 bool has_native_installer(const Version& release) { return release >= Version{10, 1}; }
@@ -20,8 +20,9 @@ class InstallerLog {
   InstallerLog() {
     if (::unlink(path) == 0 || !is_present(path)) return;
     throw Error(
-        cat("nothing was installed; NVIDIA's installer would crash on ", path, ", which another user left"),
-        cat("ask that user or an administrator to run `rm ", path, '`'));
+        fmt::format("nothing was installed; NVIDIA's installer would crash on {}, which another user left",
+                    path),
+        fmt::format("ask that user or an administrator to run `rm {}`", path));
   }
   InstallerLog(const InstallerLog&) = delete;
   InstallerLog& operator=(const InstallerLog&) = delete;
@@ -33,25 +34,25 @@ Environment environment_for(const fs::path& folder, const Environment& users) {
   Environment environment{{"PATH", "/usr/local/bin:/usr/bin:/bin:" + users.get("PATH")},
                           {"LANG", "C"},
                           {"HOME", (folder / "tmp").string()},
-                          {"PERL5LIB", cat(folder, ':', users.get("PERL5LIB"))}};
+                          {"PERL5LIB", fmt::format("{}:{}", folder, users.get("PERL5LIB"))}};
   environment.set("LD_LIBRARY_PATH", users.find("LD_LIBRARY_PATH"));
   return environment;
 }
 
 Error failure_of(const Package& file, const Outcome& outcome, const std::string& log,
-                 const Workshop& workshop) {
+                 const InstallContext& context) {
   std::string next_step;
   if (contains(outcome.err + outcome.out, "libxml2.so.2")) {
-    next_step =
-        cat("get that library with `micromamba create -p ~/libxml2 -c conda-forge 'libxml2<2.14'`, then run "
-            "`LD_LIBRARY_PATH=~/libxml2/lib ",
-            command_line({"cudaenv", "install", file.location}), '`');
+    next_step = fmt::format(
+        "get that library with `micromamba create -p ~/libxml2 -c conda-forge 'libxml2<2.14'`, then run "
+        "`LD_LIBRARY_PATH=~/libxml2/lib {}`",
+        dialect::command_line({"cudaenv", "install", file.location}));
   } else if (!log.empty()) {
-    const fs::path kept = workshop.state / "runfile.log";
+    const fs::path kept = context.state / "runfile.log";
     write_atomically(kept, log);
-    next_step = "its log is in " + workshop.places.show(kept);
+    next_step = "its log is in " + context.places.show(kept);
   }
-  return Error(cat("nothing was installed; ", file.name, ' ', outcome.failure()), next_step);
+  return Error(fmt::format("nothing was installed; {} {}", file.name, outcome.failure()), next_step);
 }
 
 }  // namespace
@@ -62,13 +63,13 @@ std::optional<Account> runfile_account(const Environment& environment) {
 }
 
 void run_runfile(const Recipe& recipe, const fs::path& tree, const fs::path& scratch,
-                 const Workshop& workshop) {
+                 const InstallContext& context) {
   const Package& file = recipe.packages[0];
-  const std::optional<Account> account = runfile_account(workshop.environment);
+  const std::optional<Account> account = runfile_account(context.environment);
   std::optional<InstallerLog> log;
   if (has_native_installer(recipe.cuda)) log.emplace();
   // Root's own folders are closed to that account.
-  const TemporaryFolder work(account || !is_plain_path(scratch) ? workshop.places.temporary : scratch,
+  const TemporaryFolder work(account || !is_plain_path(scratch) ? context.places.temporary : scratch,
                              "cudaenv", account);
   const fs::path& folder = work.path();
   const fs::path runfile = account ? folder / "toolkit.run" : fs::path(file.location);
@@ -81,24 +82,25 @@ void run_runfile(const Recipe& recipe, const fs::path& tree, const fs::path& scr
   }
   const auto run_with = [&](const Strings& arguments) {
     Job job{.command = {"/bin/sh", runfile.string()},
-            .environment = environment_for(folder, workshop.environment),
+            .environment = environment_for(folder, context.environment),
             .time_limit = std::chrono::hours(2),
             .folder = folder,
             .run_as = account};
     append(job.command, arguments);
     return run(job);
   };
-  workshop.say(cat("running ", file.name, " for its toolkit alone"));
+  context.say(fmt::format("running {} for its toolkit alone", file.name));
   // Its Perl looks for this module in the working folder, which Perl 5.26 and later do not search.
   if (recipe.cuda[0] < 9) run_with({"--tar", "mxvf", "./InstallUtils.pm"});
-  const Outcome outcome = run_with(
-      {"--silent", "--toolkit", "--override", "--no-man-page",
-       cat(has_native_installer(recipe.cuda) ? "--installpath=" : "--toolkitpath=", folder / "toolkit"),
-       cat("--tmpdir=", folder / "tmp")});
+  const Outcome outcome =
+      run_with({"--silent", "--toolkit", "--override", "--no-man-page",
+                fmt::format("{}{}", has_native_installer(recipe.cuda) ? "--installpath=" : "--toolkitpath=",
+                            folder / "toolkit"),
+                fmt::format("--tmpdir={}", folder / "tmp")});
   if (!outcome.succeeded()) {
     std::string text;
     if (const FileAccessAs access(account); log) text = read_or_empty(InstallerLog::path);
-    throw failure_of(file, outcome, text, workshop);
+    throw failure_of(file, outcome, text, context);
   }
   if (is_link(folder / "toolkit")) return;
   const auto placing = [](const std::string& path) {
@@ -108,4 +110,4 @@ void run_runfile(const Recipe& recipe, const fs::path& tree, const fs::path& scr
   place_files(folder / "toolkit", tree, placing, account);
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::install

@@ -4,7 +4,7 @@
 
 #include <map>
 
-namespace cudaenv {
+namespace cudaenv::install {
 namespace {
 
 long long space_under(const fs::path& path, std::map<ino_t, nlink_t>& names_seen) {
@@ -29,10 +29,10 @@ long long space_held_by(const fs::path& path) {
 }
 
 std::string size_text(long long bytes) {
-  if (bytes < 999'500) return cat((bytes + 500) / 1000, " kB");
-  if (bytes < 999'500'000) return cat((bytes + 500'000) / 1'000'000, " MB");
+  if (bytes < 999'500) return fmt::format("{} kB", (bytes + 500) / 1000);
+  if (bytes < 999'500'000) return fmt::format("{} MB", (bytes + 500'000) / 1'000'000);
   const long long tenths = (bytes + 50'000'000) / 100'000'000;
-  return cat(tenths / 10, '.', tenths % 10, " GB");
+  return fmt::format("{}.{} GB", tenths / 10, tenths % 10);
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::install

@@ -2,7 +2,7 @@
 
 #include "base/files.hpp"
 
-namespace cudaenv {
+namespace cudaenv::install {
 
 /// A file's length; 0 when it is missing.
 long long size_of(const fs::path& file);
@@ -11,4 +11,4 @@ long long space_held_by(const fs::path& path);
 /// `1.4 GB`, `73 MB`
 std::string size_text(long long bytes);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::install

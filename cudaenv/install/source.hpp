@@ -10,22 +10,26 @@
 #include "selection/recipe.hpp"
 #include "toolkit/install.hpp"
 
-namespace cudaenv {
+namespace cudaenv::install {
+
+using selection::Package;
+using selection::Profile;
+using selection::Recipe;
 
 /// What all of one command's installing shares.
-struct Workshop {
+struct InstallContext {
   Environment environment;  ///< With any switch undone.
   Places places;
   fs::path state;  ///< The user's or the site's folder.
   std::string mirror;
-  DriverFacts driver;
-  Gpus gpus;  ///< The target GPUs; empty when none is known.
+  machine::DriverFacts driver;
+  compat::Gpus gpus;  ///< The target GPUs; empty when none is known.
   bool on_terminal = false;
   std::function<void(const std::string& line)> say;
 };
 
-struct Want {
-  std::string component;  ///< `cuda`, `cudnn` or `nccl`.
+struct Requirement {
+  std::string component;  ///< `cuda` or an add-on.
   Version version;        ///< As far as it was given.
   Version cuda;           ///< For an add-on, its toolkit's X.Y.
   Profile profile = Profile::usual;
@@ -48,13 +52,13 @@ struct Delivery {
 /// A place that packages come from. Each method throws when the source cannot do it.
 class Source {
  public:
-  explicit Source(const Workshop& workshop) : workshop_(workshop) {}
+  explicit Source(const InstallContext& context) : context_(context) {}
   virtual ~Source() = default;
 
   /// The toolkits on offer.
   virtual std::vector<Release> releases() = 0;
   /// Chooses the packages, and downloads none of them.
-  virtual Recipe resolve(const Want& want) = 0;
+  virtual Recipe resolve(const Requirement& required) = 0;
   /// Finds exactly the packages of a lock, or refuses it.
   virtual Recipe locate(const Recipe& locked) = 0;
   /// Fills in the hashes that `resolve` could not.
@@ -63,23 +67,24 @@ class Source {
   virtual void deliver(const std::vector<Delivery>& deliveries, const fs::path& scratch) = 0;
 
  protected:
-  const Workshop& workshop_;
+  const InstallContext& context_;
 };
 
-std::unique_ptr<Source> nvidia_source(const Workshop& workshop);
-std::unique_ptr<Source> conda_source(const Workshop& workshop);
-std::unique_ptr<Source> pip_source(const Workshop& workshop);
+std::unique_ptr<Source> nvidia_source(const InstallContext& context);
+std::unique_ptr<Source> conda_source(const InstallContext& context);
+std::unique_ptr<Source> pip_source(const InstallContext& context);
 
 /// Why this version of a component is not for the GPUs; empty when it is.
-std::string misfit_of(const std::string& component, const Version& version, const Gpus& gpus);
+std::string misfit_of(const std::string& component, const Version& version, const compat::Gpus& gpus);
 
-/// The labels that may answer a want, best first: those for the target GPUs, then those that the driver can
-/// run, then the newest. Throws, saying what there is, when none does.
-std::vector<Version> labels_for(const Want& want, std::vector<Version> labels, const Workshop& workshop);
+/// The labels that may answer a requirement, best first: those for the target GPUs, then those that the
+/// driver can run, then the newest. Throws, saying what there is, when none does.
+std::vector<Version> labels_for(const Requirement& required, std::vector<Version> labels,
+                                const InstallContext& context);
 
 /// A toolkit as it would read once installed.
-Install preview_of(const Recipe& recipe);
-bool answers(const Install& toolkit, const Version& wanted);
+toolkit::Install preview_of(const Recipe& recipe);
+bool answers(const toolkit::Install& toolkit, const Version& wanted);
 
 /// `CUDA 12.4.1`, `cuDNN 9.10.2`
 std::string title_of(const Recipe& recipe);
@@ -87,4 +92,4 @@ std::string title_of(const Recipe& recipe);
 Error changed_hash(const Package& locked, const std::string& found);
 Error foreign_package(const Package& locked);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::install

@@ -4,8 +4,9 @@
 #include "install/components.hpp"
 #include "install/conda_client.hpp"
 #include "install/tree.hpp"
+#include "toolkit/catalogue.hpp"
 
-namespace cudaenv {
+namespace cudaenv::install {
 namespace {
 
 constexpr int first_split_major = 12;  // Before it there is one package, with no compiler.
@@ -13,7 +14,7 @@ constexpr int first_split_major = 12;  // Before it there is one package, with n
 /// Tells NVIDIA's packages from the rest of what the solver brings. A name that passes proves nothing.
 bool belongs_to(const std::string& component, const std::string& package) {
   if (component != "cuda")
-    return is_one_of(package, {component, "lib" + component, cat("lib", component, "-dev")});
+    return is_one_of(package, {component, "lib" + component, fmt::format("lib{}-dev", component)});
   return package == "cudatoolkit" ||
          starts_with_any(package, {"cuda-", "libcublas", "libcufft", "libcufile", "libcurand", "libcusolver",
                                    "libcusparse", "libnpp", "libnvjitlink", "libnvjpeg", "libnvfatbin",
@@ -39,13 +40,13 @@ void check_vouched_for(const Recipe& locked, const std::vector<Package>& solved)
 }
 
 std::string release_spec(const Version& release) {
-  return cat(release[0] >= first_split_major ? "cuda-version=" : "cudatoolkit=", release);
+  return fmt::format("{}{}", release[0] >= first_split_major ? "cuda-version=" : "cudatoolkit=", release);
 }
 
 /// The lower bound that a record puts on a dependency.
-Version least_of(const Value& record, std::initializer_list<std::string_view> dependencies) {
+Version least_of(const ParsedJson& record, std::initializer_list<std::string_view> dependencies) {
   Version least;
-  for (const std::string& dependency : record["depends"].texts()) {
+  for (const std::string& dependency : texts_in(record, "depends")) {
     if (is_one_of(before(dependency, " "), dependencies))
       least = std::max(least, Version::leading(trim(after(dependency, " "), ">=")));
   }
@@ -54,7 +55,7 @@ Version least_of(const Value& record, std::initializer_list<std::string_view> de
 
 class CondaSource : public Source {
  public:
-  explicit CondaSource(const Workshop& workshop) : Source(workshop), client_(workshop) {}
+  explicit CondaSource(const InstallContext& context) : Source(context), client_(context) {}
 
   std::vector<Release> releases() override {
     std::vector<Release> found;
@@ -66,30 +67,32 @@ class CondaSource : public Source {
     return found;
   }
 
-  Recipe resolve(const Want& want) override {
-    if (want.component != "cuda") return resolve_addon(want);
-    const Version release = release_for(want);
-    Recipe recipe{.component = "cuda", .source = "conda", .cuda = release, .profile = want.profile};
+  Recipe resolve(const Requirement& required) override {
+    if (required.component != "cuda") return resolve_addon(required);
+    const Version release = release_for(required);
+    Recipe recipe{.component = "cuda", .source = "conda", .cuda = release, .profile = required.profile};
     if (release[0] < first_split_major) {
       // Its third field is the update in CUDA 11, and the build number before that.
-      const bool names_package = want.version.size() == 3 && (want.version[2] < 10) == (release[0] == 11);
-      recipe.packages = own_packages("cuda", {release_spec(names_package ? want.version : release)});
+      const bool names_package =
+          required.version.size() == 3 && (required.version[2] < 10) == (release[0] == 11);
+      recipe.packages = own_packages("cuda", {release_spec(names_package ? required.version : release)});
       recipe.version = Version::leading(recipe.packages.back().version);
       recipe.profile = Profile::full;
       return recipe;
     }
-    recipe.packages = solve_toolkit(want, release);
-    const Install preview = preview_of(recipe);
-    std::optional<int> update =
-        update_with(preview.version_of("nvcc"), preview.version_of("cudart"), preview.version_of("cublas"));
+    recipe.packages = solve_toolkit(required, release);
+    const toolkit::Install preview = preview_of(recipe);
+    std::optional<int> update = compat::update_with(preview.version_of("nvcc"), preview.version_of("cudart"),
+                                                    preview.version_of("cublas"));
     // Without cuBLAS, an update that changed nothing else is the one before it.
-    if (const ComponentBuilds named = builds_of(want.version); !preview.has("cublas") &&
-                                                               named.nvcc == preview.version_of("nvcc") &&
-                                                               named.cudart == preview.version_of("cudart"))
-      update = want.version[2];
+    if (const compat::ComponentBuilds named = compat::builds_of(required.version);
+        !preview.has("cublas") && named.nvcc == preview.version_of("nvcc") &&
+        named.cudart == preview.version_of("cudart"))
+      update = required.version[2];
     recipe.version = update ? Version{release[0], release[1], *update} : release;
-    if (!answers(preview_of(recipe), want.version))
-      throw Error(cat("it has no ", want.describe(), "; its nvcc is ", preview.version_of("nvcc")));
+    if (!answers(preview_of(recipe), required.version))
+      throw Error(
+          fmt::format("it has no {}; its nvcc is {}", required.describe(), preview.version_of("nvcc")));
     return recipe;
   }
 
@@ -136,16 +139,16 @@ class CondaSource : public Source {
  private:
   std::vector<Version> versions_of(const std::string& name) const {
     std::vector<Version> versions;
-    for (const Value& record : client_.search(name))
-      add_once(versions, Version::leading(record["version"].text()));
+    for (const ParsedJson& record : client_.search(name))
+      add_once(versions, Version::leading(text_in(record, "version")));
     return versions;
   }
 
-  Version release_for(const Want& want) {
-    if (want.base != nullptr) return want.base->cuda;
+  Version release_for(const Requirement& required) {
+    if (required.base != nullptr) return required.base->cuda;
     std::vector<Version> labels;
     for (const Release& release : releases()) labels.push_back(release.version);
-    return labels_for(want, labels, workshop_).front();
+    return labels_for(required, labels, context_).front();
   }
 
   std::vector<Package> own_packages(const std::string& component, const Strings& specs) const {
@@ -156,29 +159,31 @@ class CondaSource : public Source {
   }
 
   /// conda has no notion of an update, so the builds that tell one are named.
-  Strings update_specs(const Want& want) const {
+  Strings update_specs(const Requirement& required) const {
     Strings specs;
-    if (want.version.size() < 3) return specs;
-    const ComponentBuilds builds = builds_of(want.version);
+    if (required.version.size() < 3) return specs;
+    const compat::ComponentBuilds builds = compat::builds_of(required.version);
     std::vector<std::pair<std::string, Version>> telling{{"cuda-nvcc-impl", builds.nvcc},
                                                          {"cuda-cudart", builds.cudart}};
-    if (want.profile != Profile::minimal) telling.emplace_back("libcublas", builds.cublas);
+    if (required.profile != Profile::minimal) telling.emplace_back("libcublas", builds.cublas);
     for (const auto& [name, build] : telling) {
       for (const Version& version : versions_of(name)) {
-        if (version == want.version || version == build) specs.push_back(cat(name, '=', version));
+        if (version == required.version || version == build)
+          specs.push_back(fmt::format("{}={}", name, version));
       }
     }
     return specs;
   }
 
-  std::vector<Package> solve_toolkit(const Want& want, const Version& release) const {
+  std::vector<Package> solve_toolkit(const Requirement& required, const Version& release) const {
     Strings fixed{release_spec(release)};
-    if (want.base == nullptr) append(fixed, update_specs(want));
-    if (want.base != nullptr) std::ranges::transform(want.base->packages, std::back_inserter(fixed), spec_of);
+    if (required.base == nullptr) append(fixed, update_specs(required));
+    if (required.base != nullptr)
+      std::ranges::transform(required.base->packages, std::back_inserter(fixed), spec_of);
     std::vector<Component> components;
     for (const Component& component : toolkit_components()) {
       const auto is_named = [&](const std::string& spec) { return before(spec, "=") == component.conda; };
-      if (component.profile <= want.profile && !component.conda.empty() &&
+      if (component.profile <= required.profile && !component.conda.empty() &&
           std::ranges::none_of(fixed, is_named))
         components.push_back(component);
     }
@@ -188,56 +193,58 @@ class CondaSource : public Source {
         // `cuda-version` alone lets these come from a later release. The math libraries count differently.
         const bool is_numbered_as_cuda =
             starts_with_any(component.conda, {"cuda-", "libnvjitlink", "libnvfatbin"});
-        specs.push_back(is_numbered_as_cuda ? cat(component.conda, '=', release)
+        specs.push_back(is_numbered_as_cuda ? fmt::format("{}={}", component.conda, release)
                                             : std::string(component.conda));
       }
       try {
         return own_packages("cuda", specs);
-      } catch (const Error& error) {
+      } catch (const CondaError& error) {
         const auto lacking = std::ranges::find_if(components, [&](const Component& component) {
           const bool is_essential =
               component.profile == Profile::minimal ||
               (component.profile == Profile::usual && component.conda.starts_with("lib"));
-          return !is_essential && contains(error.what(), component.conda);
+          return !is_essential && contains(error.complaint, component.conda);
         });
         if (lacking == components.end()) throw;
-        workshop_.say(
-            cat("conda-forge has no ", lacking->conda, " for CUDA ", release, ", so that is left out"));
+        context_.say(
+            fmt::format("conda-forge has no {} for CUDA {}, so that is left out", lacking->conda, release));
         components.erase(lacking);
       }
     }
   }
 
-  /// conda-forge compiles NCCL itself, and outside its prefix it gets the machine's libstdc++. This is the
+  /// What conda-forge compiles itself gets, outside its prefix, the machine's libstdc++. This is the
   /// newest build that asks for no more than that, or else the one that asks for least.
-  std::string loadable_nccl(const Want& want) const {
+  std::string loadable_build(const Requirement& required) const {
     const int runtime = system_cxx_runtime();
     std::optional<std::pair<int, Version>> best;
-    for (const Value& record : client_.search("nccl")) {
-      const Version version = Version::leading(record["version"].text());
+    for (const ParsedJson& record : client_.search(required.component)) {
+      const Version version = Version::leading(text_in(record, "version"));
       const Version cuda = least_of(record, {"cuda-version", "cudatoolkit"});
-      if (!version.starts_with(want.version) || !build_suits(cuda, want.cuda) || cuda.release() > want.cuda)
+      if (!version.starts_with(required.version) || !compat::build_suits(cuda, required.cuda) ||
+          cuda.release() > required.cuda)
         continue;
       const int needed = least_of(record, {"libstdcxx", "libstdcxx-ng"})[0];
       best = std::max(best, std::optional(std::pair(-std::max(needed, runtime), version)));
     }
-    if (!best) throw Error("it has no " + want.describe());
-    return cat("nccl=", best->second);
+    if (!best) throw Error("it has no " + required.describe());
+    return fmt::format("{}={}", required.component, best->second);
   }
 
-  Recipe resolve_addon(const Want& want) const {
-    Strings specs{want.component == "nccl"
-                      ? loadable_nccl(want)
-                      : cat(want.component, want.version.empty() ? "" : "=", want.version),
-                  release_spec(want.cuda)};
-    for (const Gpu& gpu : want.component == "cudnn" ? workshop_.gpus : Gpus()) {
-      const Version dropped_in = first_cudnn_without(gpu.capability);
-      const bool has_choice =
-          gpu_beyond_cudnn(want.version, {gpu}) == nullptr && !has_dropped(want.cuda, gpu.capability);
-      if (!dropped_in.empty() && has_choice) add_once(specs, cat("cudnn<", dropped_in));
+  Recipe resolve_addon(const Requirement& required) const {
+    Strings specs{toolkit::library_info(required.component)->addon->conda_compiles_it
+                      ? loadable_build(required)
+                      : fmt::format("{}{}{}", required.component, required.version.empty() ? "" : "=",
+                                    required.version),
+                  release_spec(required.cuda)};
+    for (const compat::Gpu& gpu : context_.gpus) {
+      const Version dropped_in = compat::first_version_without(required.component, gpu.capability);
+      const bool has_choice = Version{required.version[0], required.version[1]} < dropped_in &&
+                              !compat::has_dropped(required.cuda, gpu.capability);
+      if (has_choice) add_once(specs, fmt::format("{}<{}", required.component, dropped_in));
     }
-    Recipe recipe{.component = want.component, .source = "conda", .cuda = want.cuda};
-    recipe.packages = own_packages(want.component, specs);
+    Recipe recipe{.component = required.component, .source = "conda", .cuda = required.cuda};
+    recipe.packages = own_packages(required.component, specs);
     recipe.version = Version::leading(recipe.packages[0].version);
     return recipe;
   }
@@ -247,8 +254,8 @@ class CondaSource : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> conda_source(const Workshop& workshop) {
-  return std::make_unique<CondaSource>(workshop);
+std::unique_ptr<Source> conda_source(const InstallContext& context) {
+  return std::make_unique<CondaSource>(context);
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::install

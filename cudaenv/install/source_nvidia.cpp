@@ -11,7 +11,7 @@
 #include "install/tree.hpp"
 #include "selection/lock_file.hpp"
 
-namespace cudaenv {
+namespace cudaenv::install {
 namespace {
 
 constexpr const char* nvidia_server = "https://developer.download.nvidia.com/compute";
@@ -30,33 +30,35 @@ class NvidiaSource : public Source {
     return found;
   }
 
-  Recipe resolve(const Want& want) override {
-    std::vector<Version> labels = product(want.component).labels;
-    if (labels.empty()) labels = labels_to_try(want);
-    for (const Version& label : labels_for(want, labels, workshop_)) {
-      if (want.component == "cudnn" && !cudnn_exists_for(label, want.cuda).value_or(true)) continue;
-      Recipe recipe = recipe_in(manifest(want.component, label), label, want, host_platform());
-      if (!recipe.packages.empty() && (!recipe.is_toolkit() || answers(preview_of(recipe), want.version)))
+  Recipe resolve(const Requirement& required) override {
+    std::vector<Version> labels = product(required.component).labels;
+    if (labels.empty()) labels = labels_to_try(required);
+    for (const Version& label : labels_for(required, labels, context_)) {
+      if (!compat::has_build_for(required.component, label, required.cuda).value_or(true)) continue;
+      Recipe recipe =
+          recipe_in(manifest(required.component, label), label, required, selection::host_platform());
+      if (!recipe.packages.empty() && (!recipe.is_toolkit() || answers(preview_of(recipe), required.version)))
         return with_places(std::move(recipe));
     }
-    check_not_forbidden(want.component);
-    throw Error(cat(without_password(product(want.component).place), " has no ", want.describe(), " on ",
-                    host_platform()));
+    check_not_forbidden(required.component);
+    throw Error(fmt::format("{} has no {} on {}", without_password(product(required.component).place),
+                            required.describe(), selection::host_platform()));
   }
 
   Recipe locate(const Recipe& locked) override {
     Recipe recipe = locked;
-    const Value listed = manifest(locked.component, locked.version);
+    const ParsedJson listed = manifest(locked.component, locked.version);
     if (listed.is_null()) check_not_forbidden(locked.component);
     for (Package& package : recipe.packages) {
       const bool is_known = locked.is_toolkit()
                                 ? component_by_archive(package.name) != nullptr
                                 : is_one_of(package.name, {locked.component, "lib" + locked.component});
       if (!is_known) throw foreign_package(package);
-      const std::optional<Package> found = archive_in(listed, package.name, host_platform(), locked.cuda);
+      const std::optional<Package> found =
+          archive_in(listed, package.name, selection::host_platform(), locked.cuda);
       if (!found || found->version != package.version) {
-        throw Error(cat(without_password(product(locked.component).place), " has no ", package.name, ' ',
-                        package.version, " in ", title_of(locked)),
+        throw Error(fmt::format("{} has no {} {} in {}", without_password(product(locked.component).place),
+                                package.name, package.version, title_of(locked)),
                     "give another --mirror, or run `cudaenv lock` again");
       }
       if (found->sha256 != package.sha256) throw changed_hash(package, found->sha256);
@@ -69,12 +71,12 @@ class NvidiaSource : public Source {
     std::vector<Archive> archives;
     for (const auto& [package, tree] : deliveries) {
       const bool remote = is_url(package->location);
-      const fs::path kept = archive_file(workshop_.state, *package);
+      const fs::path kept = archive_file(context_.state, *package);
       make_folders(kept.parent_path());
       archives.push_back({package->name, remote ? package->location : "", remote ? kept : package->location,
                           package->sha256, package->size, scratch / package->name});
     }
-    unpack_archives(archives, workshop_.environment);
+    unpack_archives(archives, context_.environment);
     for (const Delivery& delivery : deliveries) {
       const std::string& name = delivery.package->name;
       place_files(scratch / name, delivery.tree,
@@ -90,7 +92,7 @@ class NvidiaSource : public Source {
   };
 
   static Error refusal(const std::string& place) {
-    return Error(cat("cannot get ", without_password(place), ": the server answered 403 (forbidden)"),
+    return Error(fmt::format("cannot get {}: the server answered 403 (forbidden)", without_password(place)),
                  "check the mirror's password and your proxy");
   }
 
@@ -101,7 +103,7 @@ class NvidiaSource : public Source {
     }
     if (!outage_.empty()) throw Error(outage_);
     try {
-      return download_text(place, workshop_.environment);
+      return download_text(place, context_.environment);
     } catch (const Error& error) {
       outage_ = error.what();  // One wait is enough.
       throw;
@@ -111,10 +113,10 @@ class NvidiaSource : public Source {
   /// A mirror may be a copy of NVIDIA's `compute` folder or of the whole host, or leave out `redist`.
   Product& product(const std::string& name) {
     if (const auto known = products_.find(name); known != products_.end()) return known->second;
-    const std::string top = workshop_.mirror.empty() ? nvidia_server : workshop_.mirror;
-    Strings places{cat(top, '/', name, "/redist")};
-    if (!workshop_.mirror.empty())
-      append(places, {cat(top, "/compute/", name, "/redist"), cat(top, '/', name)});
+    const std::string top = context_.mirror.empty() ? nvidia_server : context_.mirror;
+    Strings places{fmt::format("{}/{}/redist", top, name)};
+    if (!context_.mirror.empty())
+      append(places, {fmt::format("{}/compute/{}/redist", top, name), fmt::format("{}/{}", top, name)});
     std::string forbidden;
     for (const std::string& place : places) {
       const Document listing = read(place + '/');
@@ -131,37 +133,37 @@ class NvidiaSource : public Source {
   }
 
   /// For a server that lists no folders: the first updates of the release that was named.
-  std::vector<Version> labels_to_try(const Want& want) {
-    if (want.version.size() < 2) {
-      const bool refused = !product(want.component).forbidden.empty();
-      throw Error(cat(without_password(product(want.component).place),
-                      refused ? " is not listed (the server answered 403)" : " lists no manifest",
-                      ", so it has no ", want.describe(), " unless you name an X.Y"));
+  std::vector<Version> labels_to_try(const Requirement& required) {
+    if (required.version.size() < 2) {
+      const bool refused = !product(required.component).forbidden.empty();
+      throw Error(fmt::format(
+          "{}{}, so it has no {} unless you name an X.Y", without_password(product(required.component).place),
+          refused ? " is not listed (the server answered 403)" : " lists no manifest", required.describe()));
     }
     constexpr int updates = 8;
     std::vector<Version> labels;
     labels.reserve(updates);
     for (int update = 0; update < updates; ++update)
-      labels.push_back({want.version[0], want.version[1], update});
+      labels.push_back({required.version[0], required.version[1], update});
     return labels;
   }
 
   /// Null when there is none.
-  Value manifest(const std::string& name, const Version& label) {
-    const std::string place = cat(product(name).place, "/redistrib_", label, ".json");
+  ParsedJson manifest(const std::string& name, const Version& label) {
+    const std::string place = fmt::format("{}/redistrib_{}.json", product(name).place, label);
     const auto [text, forbidden] = read(place);
     if (forbidden && !product(name).labels.empty()) throw refusal(place);
     if (forbidden) product(name).forbidden = place;
     try {
-      return text ? parse_json(*text) : Value();
+      return text ? parse_json(*text) : ParsedJson();
     } catch (const Error& error) {
-      throw Error(cat(without_password(place), " is not a manifest: ", error.what()));
+      throw Error(fmt::format("{} is not a manifest: {}", without_password(place), error.what()));
     }
   }
 
   Recipe with_places(Recipe recipe) {
     for (Package& package : recipe.packages)
-      package.location = cat(product(recipe.component).place, '/', package.location);
+      package.location = fmt::format("{}/{}", product(recipe.component).place, package.location);
     return recipe;
   }
 
@@ -171,8 +173,8 @@ class NvidiaSource : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> nvidia_source(const Workshop& workshop) {
-  return std::make_unique<NvidiaSource>(workshop);
+std::unique_ptr<Source> nvidia_source(const InstallContext& context) {
+  return std::make_unique<NvidiaSource>(context);
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::install

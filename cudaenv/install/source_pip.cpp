@@ -8,8 +8,9 @@
 #include "install/source.hpp"
 #include "install/tree.hpp"
 #include "machine/probe_call.hpp"
+#include "toolkit/catalogue.hpp"
 
-namespace cudaenv {
+namespace cudaenv::install {
 namespace {
 
 constexpr const char* release_package = "cuda-toolkit";
@@ -17,16 +18,18 @@ constexpr int first_major_with_nvcc = 13;
 constexpr std::size_t downloads_at_once = 4;
 
 std::string addon_wheel(const std::string& component, const Version& cuda) {
-  return cat("nvidia-", component, "-cu", cuda[0]);
+  return fmt::format("{}-cu{}", toolkit::library_info(component)->addon->wheel, cuda[0]);
 }
 
 Package wheel(const std::string& name, const std::string& version) {
   const Component* component = component_by_wheel(name);
-  const int addon_megabytes = contains(name, "cudnn") ? 500 : 300;
+  const toolkit::LibraryInfo* library = toolkit::library_info(toolkit::component_of_package(name));
+  const toolkit::AddonInfo addon =
+      library == nullptr ? toolkit::AddonInfo() : library->addon.value_or(toolkit::AddonInfo());
   return {.name = name,
           .version = version,
-          .size = (component != nullptr ? component->wheel_megabytes : addon_megabytes) * 1'000'000LL,
-          .licence = contains(name, "nccl") ? "BSD-3-Clause" : "NVIDIA Proprietary Software"};
+          .size = (component != nullptr ? component->wheel_megabytes : addon.wheel_megabytes) * 1'000'000LL,
+          .licence = std::string(addon.wheel_licence)};
 }
 
 /// From lines such as `Requires-Dist: nvidia-cublas==13.1.0.3.*; …` or `nvidia-nvjitlink<14,>=13.0.88; …`.
@@ -48,6 +51,7 @@ std::vector<Package> wheels_in(const std::string& metadata, Profile profile) {
 
 std::string wheel_place(const std::string& path, const std::string& package) {
   const std::string name = name_of(fs::path(path));
+  if (toolkit::is_addon(before(path, "/"))) return wheel_place("nvidia/" + path, package);
   if (!path.starts_with("nvidia/"))
     return lower(name).starts_with("license") ? standard_place(name, package) : "";
   return name == "__init__.py" ? "" : standard_place(after(after(path, "/"), "/"), package);
@@ -55,7 +59,7 @@ std::string wheel_place(const std::string& path, const std::string& package) {
 
 class PipSource : public Source {
  public:
-  explicit PipSource(const Workshop& workshop) : Source(workshop), environment_(workshop.environment) {
+  explicit PipSource(const InstallContext& context) : Source(context), environment_(context.environment) {
     std::string problem = "there is no pip or uv on PATH";
     for (const Strings& command : std::vector<Strings>{
              {"pip3"}, {"pip"}, {"python3", "-m", "pip"}, {"uv", "tool", "run", "--quiet", "pip"}}) {
@@ -64,7 +68,7 @@ class PipSource : public Source {
       const Outcome outcome = run(job({"--version"}));
       if (outcome.succeeded()) break;
       if (outcome.end != Outcome::End::not_started)
-        problem = cat('`', join(pip_, " "), "` ", outcome.failure());
+        problem = fmt::format("`{}` {}", join(pip_, " "), outcome.failure());
       pip_.clear();
     }
     if (pip_.empty()) throw Error(problem);
@@ -76,22 +80,23 @@ class PipSource : public Source {
     return found;
   }
 
-  Recipe resolve(const Want& want) override {
-    Recipe recipe{.component = want.component, .source = "pip", .cuda = want.cuda, .profile = want.profile};
+  Recipe resolve(const Requirement& required) override {
+    Recipe recipe{
+        .component = required.component, .source = "pip", .cuda = required.cuda, .profile = required.profile};
     if (!recipe.is_toolkit()) {
-      if (want.cuda[0] < 11) throw Error("it has no " + want.describe());
-      const std::string name = addon_wheel(want.component, want.cuda);
-      recipe.version = labels_for(want, versions_of(name), workshop_).front();
+      if (required.cuda[0] < 11) throw Error("it has no " + required.describe());
+      const std::string name = addon_wheel(required.component, required.cuda);
+      recipe.version = labels_for(required, versions_of(name), context_).front();
       recipe.packages = {wheel(name, recipe.version.string())};
       return recipe;
     }
-    for (const Version& label : labels_for(want, toolkit_labels(), workshop_)) {
+    for (const Version& label : labels_for(required, toolkit_labels(), context_)) {
       recipe.version = label;
       recipe.cuda = label.release();
-      recipe.packages = wheels_in(metadata_of(label), want.profile);
-      if (!recipe.packages.empty() && answers(preview_of(recipe), want.version)) return recipe;
+      recipe.packages = wheels_in(metadata_of(label), required.profile);
+      if (!recipe.packages.empty() && answers(preview_of(recipe), required.version)) return recipe;
     }
-    throw Error("it has no " + want.describe());
+    throw Error("it has no " + required.describe());
   }
 
   Recipe locate(const Recipe& locked) override {
@@ -125,7 +130,7 @@ class PipSource : public Source {
     archives.reserve(deliveries.size());
     for (const auto& [package, tree] : deliveries)
       archives.push_back({package->name, "", package->location, "", package->size, scratch / package->name});
-    unpack_archives(archives, workshop_.environment);
+    unpack_archives(archives, context_.environment);
     for (const Delivery& delivery : deliveries) {
       const std::string& name = delivery.package->name;
       place_files(scratch / name, delivery.tree,
@@ -145,7 +150,7 @@ class PipSource : public Source {
   Job job(const Strings& arguments) const {
     Job job{.command = pip_,
             .environment = environment_,
-            .time_limit = std::chrono::minutes(2) + 4 * time_limit_in(environment_),
+            .time_limit = std::chrono::minutes(2) + 4 * machine::time_limit_in(environment_),
             .folder = "/"};
     append(job.command, arguments);
     job.environment.set("PIP_DISABLE_PIP_VERSION_CHECK", "1");
@@ -159,9 +164,10 @@ class PipSource : public Source {
   }
 
   std::vector<Version> versions_of(const std::string& name) const {
-    const Outcome outcome = run(job(
-        {"index", "versions", "--retries=1", cat("--timeout=", time_limit_in(environment_).count()), name}));
-    if (!outcome.succeeded()) throw Error(cat("pip cannot list ", name, ": it ", outcome.failure()));
+    const Outcome outcome =
+        run(job({"index", "versions", "--retries=1",
+                 fmt::format("--timeout={}", machine::time_limit_in(environment_).count()), name}));
+    if (!outcome.succeeded()) throw Error(fmt::format("pip cannot list {}: it {}", name, outcome.failure()));
     std::vector<Version> versions;
     for (const std::string& word : split(before(after(outcome.out, "Available versions:"), "\n"), ',')) {
       if (const auto version = Version::parse(trim(word))) versions.push_back(*version);
@@ -176,14 +182,14 @@ class PipSource : public Source {
   }
 
   bool is_published_major(int major_version) const {
-    return major_version <= known_releases().back()[0] ||
+    return major_version <= compat::known_releases().back()[0] ||
            std::ranges::any_of(toolkit_labels(),
                                [&](const Version& label) { return label[0] == major_version; });
   }
 
   std::string metadata_of(const Version& label) const {
-    const TemporaryFolder folder(workshop_.places.temporary);
-    const Outcome outcome = run(download_job(cat(release_package, "==", label, ".*"), folder.path()));
+    const TemporaryFolder folder(context_.places.temporary);
+    const Outcome outcome = run(download_job(fmt::format("{}=={}.*", release_package, label), folder.path()));
     const Paths files = expand(folder.path(), "*.whl");
     if (files.empty()) throw Error("pip " + outcome.failure());
     unpack_archives({{.name = release_package, .file = files[0], .folder = folder.path() / "files"}},
@@ -199,13 +205,13 @@ class PipSource : public Source {
       Strings names;
       for (std::size_t i = start; i < std::min(start + downloads_at_once, deliveries.size()); ++i) {
         const Package& package = *deliveries[i].package;
-        Job& added = jobs.emplace_back(
-            download_job(cat(package.name, "==", package.version), wheel_folder(workshop_.state, package)));
+        Job& added = jobs.emplace_back(download_job(fmt::format("{}=={}", package.name, package.version),
+                                                    wheel_folder(context_.state, package)));
         added.time_limit = std::chrono::hours(48);
         added.environment.set("TMPDIR", scratch.string());
         names.push_back(package.name);
       }
-      workshop_.say("fetching " + join(names, ", "));
+      context_.say("fetching " + join(names, ", "));
       const std::vector<Outcome> outcomes = run_all(jobs);
       for (std::size_t i = 0; i < outcomes.size(); ++i)
         take_download(*deliveries[start + i].package, outcomes[i]);
@@ -213,9 +219,9 @@ class PipSource : public Source {
   }
 
   void take_download(Package& package, const Outcome& outcome) const {
-    const Paths files = expand(wheel_folder(workshop_.state, package), "*.whl");
+    const Paths files = expand(wheel_folder(context_.state, package), "*.whl");
     if (!outcome.succeeded() || files.empty()) {
-      throw Error(cat("nothing was installed; for ", package.name, ", pip ", outcome.failure()),
+      throw Error(fmt::format("nothing was installed; for {}, pip {}", package.name, outcome.failure()),
                   "the same command goes on from what was downloaded");
     }
     package.location = std::ranges::max(files, {}, modified_at).string();
@@ -230,6 +236,8 @@ class PipSource : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> pip_source(const Workshop& workshop) { return std::make_unique<PipSource>(workshop); }
+std::unique_ptr<Source> pip_source(const InstallContext& context) {
+  return std::make_unique<PipSource>(context);
+}
 
-}  // namespace cudaenv
+}  // namespace cudaenv::install

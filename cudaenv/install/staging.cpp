@@ -4,7 +4,7 @@
 #include "install/tree.hpp"
 #include "toolkit/reading.hpp"
 
-namespace cudaenv {
+namespace cudaenv::install {
 namespace {
 
 struct Staged {
@@ -13,12 +13,12 @@ struct Staged {
 };
 
 /// Each source gets all its packages at once, so that it can fetch them side by side.
-void fill_trees(const std::vector<Staged>& all, const fs::path& scratch, const Workshop& workshop) {
+void fill_trees(const std::vector<Staged>& all, const fs::path& scratch, const InstallContext& context) {
   std::map<Source*, std::vector<Delivery>> deliveries;
   for (const auto& [step, tree] : all) {
     make_folders(tree);
     if (step->source == nullptr) {
-      unpack_local_files(step->recipe, tree, scratch, workshop);
+      unpack_local_files(step->recipe, tree, scratch, context);
       continue;
     }
     if (step->base) clone_tree(step->base->root, tree);
@@ -35,20 +35,20 @@ void fill_trees(const std::vector<Staged>& all, const fs::path& scratch, const W
 
 }  // namespace
 
-Install read_tree(const fs::path& tree, const Recipe& recipe) {
-  for (const Install& install : read_installs(tree)) {
+toolkit::Install read_tree(const fs::path& tree, const Recipe& recipe) {
+  for (const toolkit::Install& install : toolkit::read_installs(tree)) {
     const bool is_it = recipe.is_toolkit() ? install.release == recipe.cuda && install.has("cudart")
                                            : !install.is_toolkit() && install.has(recipe.component);
     if (is_it) return install;
   }
-  throw Error(cat("the files from ", recipe.source, " do not make up ", title_of(recipe)),
+  throw Error(fmt::format("the files from {} do not make up {}", recipe.source, title_of(recipe)),
               "try another source");
 }
 
-void carry_out(std::vector<Step>& steps, const Workshop& workshop, const Check& check) {
-  const Shelf shelf(workshop.state);
-  for (const fs::path& leftover : shelf.leftovers()) remove_tree(leftover);
-  const TemporaryFolder folder(real_path(shelf.staging()), "install");
+void carry_out(std::vector<Step>& steps, const InstallContext& context, const Check& check) {
+  const ManagedInstalls managed(context.state);
+  for (const fs::path& leftover : managed.leftovers()) remove_tree(leftover);
+  const TemporaryFolder folder(real_path(managed.staging()), "install");
   std::vector<Staged> all;
   for (Step& step : steps) {
     if (!step.is_done()) all.push_back({&step, folder.path() / step.recipe.component});
@@ -56,9 +56,9 @@ void carry_out(std::vector<Step>& steps, const Workshop& workshop, const Check& 
   if (all.empty()) return;
   {
     const TemporaryFolder scratch(folder.path(), "packages");
-    fill_trees(all, scratch.path(), workshop);
+    fill_trees(all, scratch.path(), context);
   }
-  std::vector<Install> installs;
+  std::vector<toolkit::Install> installs;
   for (const auto& [step, tree] : all) {
     complete_tree(tree, step->recipe);
     write_marker(tree, step->recipe);
@@ -69,8 +69,8 @@ void carry_out(std::vector<Step>& steps, const Workshop& workshop, const Check& 
   // The toolkit comes first in the list and goes last, so it is never there without its add-ons.
   std::ranges::reverse(all);
   for (const auto& [step, tree] : all) {
-    step->root = shelf.publish(tree, step->recipe, step->base ? step->base->root : fs::path());
+    step->root = managed.publish(tree, step->recipe, step->base ? step->base->root : fs::path());
   }
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::install

@@ -4,22 +4,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <boost/filesystem.hpp>
+
+#include "base/json.hpp"
 #include "base/writing.hpp"
 #include "toolkit/catalogue.hpp"
 #include "toolkit/contents.hpp"
 
-namespace cudaenv {
+namespace cudaenv::install {
 namespace {
-
-void collect_files(const fs::path& folder, const std::string& prefix, Strings& files) {
-  for (const std::string& name : list_names(folder)) {
-    if (!is_link(folder / name) && is_folder(folder / name)) {
-      collect_files(folder / name, cat(prefix, name, '/'), files);
-    } else {
-      files.push_back(prefix + name);
-    }
-  }
-}
 
 Descriptor open_as(const std::optional<Account>& reader, const fs::path& file) {
   const FileAccessAs access(reader);
@@ -41,41 +34,19 @@ void link_or_copy(const fs::path& file, const fs::path& place) {
 
 /// A link's target relative to the folder; empty when it is outside.
 std::string target_within(const fs::path& folder, const std::string& link) {
-  std::string target = link_target(folder / link).string();
-  Strings steps = split(link, '/');
-  steps.pop_back();
-  if (target.starts_with('/')) {
-    if (!is_within(target, folder)) return {};
-    target.erase(0, folder.string().size());
-    steps.clear();
-  }
-  for (const std::string& step : split(target, '/')) {
-    if (step != "..") {
-      if (!step.empty() && step != ".") steps.push_back(step);
-    } else if (steps.empty()) {
-      return {};
-    } else {
-      steps.pop_back();
-    }
-  }
-  return join(steps, "/");
-}
-
-std::string way_between(const std::string& link, const std::string& target) {
-  const Strings from = split(link, '/');
-  const Strings to = split(target, '/');
-  const auto [left, right] = std::mismatch(from.begin(), from.end() - 1, to.begin(), to.end() - 1);
-  Strings way(static_cast<std::size_t>(from.end() - 1 - left), "..");
-  way.insert(way.end(), right, to.end());
-  return join(way, "/");
+  const fs::path target = link_target(folder / link);
+  const fs::path within =
+      target.is_absolute() ? target.lexically_relative(folder) : fs::path(link).parent_path() / target;
+  const std::string normal = within.lexically_normal().string();
+  return before(normal, "/") == ".." ? "" : absolute_path("/" + normal).string().substr(1);
 }
 
 void add_unversioned_links(const fs::path& folder) {
-  Contents contents;
+  toolkit::Contents contents;
   contents.add_folder("lib", folder);
   for (const std::string& name : contents.names_in("lib")) {
-    const fs::path bare = folder / (stem_of(name) + ".so");
-    const std::string soname = contents.soname(stem_of(name));
+    const fs::path bare = folder / (toolkit::stem_of(name) + ".so");
+    const std::string soname = contents.soname(toolkit::stem_of(name));
     if (soname.empty() || is_file(bare)) continue;
     remove_tree(bare);
     make_link(soname, bare);
@@ -88,10 +59,10 @@ std::string standard_place(std::string_view path, const std::string& package) {
   if (path.starts_with("targets/")) path = after(after(path, "/"), "/");
   const std::string_view top = before(path, "/");
   if (top.starts_with('.') || is_one_of(top, {"conda-meta", "etc", "pkg-config", "pkgconfig"})) return {};
-  if (top == "lib64") return cat("lib", path.substr(top.size()));
-  if (path.starts_with("lib/libdevice.")) return cat("nvvm/libdevice/", after(path, "/"));
+  if (top == "lib64") return fmt::format("lib{}", path.substr(top.size()));
+  if (path.starts_with("lib/libdevice.")) return fmt::format("nvvm/libdevice/{}", after(path, "/"));
   const bool is_licence = top == path && starts_with_any(lower(path), {"license", "eula"});
-  return is_licence ? cat("licenses/", package, '/', path) : std::string(path);
+  return is_licence ? fmt::format("licenses/{}/{}", package, path) : std::string(path);
 }
 
 void copy_contents(const Descriptor& original, const fs::path& copy) {
@@ -110,7 +81,16 @@ void copy_contents(const Descriptor& original, const fs::path& copy) {
 
 Strings files_under(const fs::path& folder) {
   Strings files;
-  collect_files(folder, "", files);
+  boost::system::error_code failure;
+  const auto options = fs::directory_options::skip_permission_denied;
+  for (fs::recursive_directory_iterator entry(folder, options, failure), end; !failure && entry != end;
+       entry.increment(failure)) {
+    if (!fs::is_directory(entry->symlink_status(failure)))
+      files.push_back(entry->path().lexically_relative(folder).string());
+  }
+  if (failure && is_folder(folder))
+    throw Error(fmt::format("cannot read all of {}: {}", folder, failure.message()));
+  std::ranges::sort(files, {}, [](const std::string& file) { return fs::path(file); });
   return files;
 }
 
@@ -143,7 +123,7 @@ void place_files(const fs::path& folder, const fs::path& tree, const Placing& pl
     make_folders((tree / place).parent_path());
     // Behind another link, its `..` would climb from somewhere else.
     if (real_path((tree / place).parent_path()) == (real_path(tree) / place).parent_path())
-      make_link(way_between(place, target), tree / place);
+      make_link((tree / target).lexically_relative((tree / place).parent_path()), tree / place);
   }
 }
 
@@ -159,14 +139,11 @@ void complete_tree(const fs::path& tree, const Recipe& recipe) {
   if (!is_present(tree / "lib64")) make_link("lib", tree / "lib64");
   add_unversioned_links(tree / "lib");
   if (!recipe.is_toolkit() || recipe.source == "file") return;
-  const auto entry = [](const std::string& name, const std::string& version) {
-    return Value::table({{"name", name}, {"version", version}});
-  };
-  Value versions = Value::table({{"cuda", entry("CUDA SDK", recipe.version.string())}});
+  Json versions{{"cuda", {{"name", "CUDA SDK"}, {"version", recipe.version.string()}}}};
   for (const Package& package : recipe.packages)
-    versions.set(package.name, entry(package.name, package.version));
+    versions[package.name] = {{"name", package.name}, {"version", package.version}};
   remove_tree(tree / "version.json");
-  write_new_file(tree / "version.json", to_json(versions) + '\n');
+  write_new_file(tree / "version.json", json_text(versions) + '\n');
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::install

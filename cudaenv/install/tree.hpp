@@ -5,9 +5,9 @@
 #include <functional>
 
 #include "base/account.hpp"
-#include "selection/recipe.hpp"
+#include "install/source.hpp"
 
-namespace cudaenv {
+namespace cudaenv::install {
 
 /// Gives a file's place in the tree from its relative path; empty to leave it out.
 using Placing = std::function<std::string(const std::string& path)>;
@@ -33,4 +33,4 @@ void clone_tree(const fs::path& folder, const fs::path& copy);
 /// Adds what builds look for and packages lack: lib64, the unversioned names and version.json.
 void complete_tree(const fs::path& tree, const Recipe& recipe);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::install

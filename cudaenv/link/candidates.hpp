@@ -3,11 +3,12 @@
 #include "base/places.hpp"
 #include "toolkit/install.hpp"
 
-namespace cudaenv {
+namespace cudaenv::link {
 
 /// What `link` was asked for: a request, or a path that a version and add-ons may follow. Add-ons are
 /// paired only when named. Under sudo, the caller's registry only suggests folders to read, and is not
 /// written. With `prefer_roots`, a toolkit that root owns wins over any other match.
-Combination combination_to_link(const Strings& words, const Environment& environment, bool prefer_roots);
+toolkit::Combination combination_to_link(const Strings& words, const Environment& environment,
+                                         bool prefer_roots);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::link

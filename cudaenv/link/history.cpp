@@ -3,36 +3,37 @@
 #include "base/document.hpp"
 #include "base/writing.hpp"
 
-namespace cudaenv {
+namespace cudaenv::link {
 namespace {
 
 constexpr std::size_t most_kept = 100;
 
-Value table_of(const LinkMove& move) {
-  return Value::table({{"link", move.link.string()},
-                       {"target", move.target.string()},
-                       {"previous", Value::text_or_null(move.before.target.string())},
-                       {"group", Value::text_or_null(move.before.group)},
-                       {"automatic", move.before.automatic},
-                       {"added_alternative", move.adds_alternative},
-                       {"moved_aside", Value::text_or_null(move.aside.string())},
-                       {"listing", Value::text_or_null(move.listing_after)},
-                       {"previous_listing", Value::text_or_null(move.listing_before)}});
+toml::table table_of(const LinkMove& move) {
+  toml::table table{{"link", move.link.string()},
+                    {"target", move.target.string()},
+                    {"automatic", move.before.automatic},
+                    {"added_alternative", move.adds_alternative}};
+  insert_unless_empty(table, "previous", move.before.target.string());
+  insert_unless_empty(table, "group", move.before.group);
+  insert_unless_empty(table, "moved_aside", move.aside.string());
+  insert_unless_empty(table, "listing", move.listing_after);
+  insert_unless_empty(table, "previous_listing", move.listing_before);
+  return table;
 }
 
-LinkMove move_from(const Value& table, const fs::path& file) {
-  if (table["link"].text().empty() || table["target"].text().empty())
+LinkMove move_from(TomlNode table, const fs::path& file) {
+  if (text_of(table["link"]).empty() || text_of(table["target"]).empty())
     throw damaged_document(file, "no link or target");
-  return {.link = table["link"].text(),
-          .before = {.type = table["previous"].is_null() ? LinkState::Type::absent : LinkState::Type::link,
-                     .target = table["previous"].text(),
-                     .group = table["group"].text(),
-                     .automatic = table["automatic"].flag()},
-          .target = table["target"].text(),
-          .aside = table["moved_aside"].text(),
-          .adds_alternative = table["added_alternative"].flag(),
-          .listing_before = table["previous_listing"].text(),
-          .listing_after = table["listing"].text()};
+  return {.link = text_of(table["link"]),
+          .before = {.type = table["previous"] ? LinkState::Type::link : LinkState::Type::absent,
+                     .target = text_of(table["previous"]),
+                     .group = text_of(table["group"]),
+                     .automatic = table["automatic"].value_or(false)},
+          .target = text_of(table["target"]),
+          .aside = text_of(table["moved_aside"]),
+          .adds_alternative = table["added_alternative"].value_or(false),
+          .listing_before = text_of(table["previous_listing"]),
+          .listing_after = text_of(table["listing"])};
 }
 
 /// Only moves that do nothing but point the link can be merged.
@@ -50,22 +51,22 @@ void shorten(LinkHistory& history) {
 }  // namespace
 
 LinkHistory load_history(const fs::path& file) {
-  const Value record = load_document(file);
+  const toml::table record = load_document(file);
   LinkHistory history;
-  for (const Value& table : record["earlier"].items()) history.push_back(move_from(table, file));
-  if (!record.is_null()) history.push_back(move_from(record, file));
+  for (const TomlNode table : items_of(record["earlier"])) history.push_back(move_from(table, file));
+  if (!record.empty()) history.push_back(move_from(TomlNode(record), file));
   return history;
 }
 
 void save_history(const fs::path& file, LinkHistory history) {
   if (history.empty()) return remove_tree(file);
   if (history.size() > most_kept) shorten(history);
-  Value record = table_of(history.back());
+  toml::table record = table_of(history.back());
   history.pop_back();
-  Value earlier = Value::list();
-  for (const LinkMove& move : history) earlier.push(table_of(move));
-  if (!history.empty()) record.set("earlier", earlier);
+  toml::array earlier;
+  for (const LinkMove& move : history) earlier.push_back(table_of(move));
+  if (!history.empty()) record.insert("earlier", earlier);
   save_document(file, record);
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::link

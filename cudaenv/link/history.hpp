@@ -4,7 +4,7 @@
 
 #include "link/moves.hpp"
 
-namespace cudaenv {
+namespace cudaenv::link {
 
 /// Oldest first.
 using LinkHistory = std::vector<LinkMove>;
@@ -13,4 +13,4 @@ LinkHistory load_history(const fs::path& file);
 /// An empty history has no file. Past a hundred switches, two early ones are merged into one.
 void save_history(const fs::path& file, LinkHistory history);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::link

@@ -12,18 +12,19 @@
 #include "toolkit/reading.hpp"
 #include "view/toolkit_view.hpp"
 
-namespace cudaenv {
+namespace cudaenv::link {
 namespace {
 
 /// Wider than works_in_place: 10.2's cuBLAS is in the loader's own folders, and needs no view here.
-bool links_directly(const Combination& combination) {
-  const Install& toolkit = combination.toolkit;
-  return toolkit.layout == Layout::tree && toolkit.kind != Kind::hpc_sdk && toolkit.has("nvcc") &&
-         is_folder(toolkit.root / "lib64") && combination.addons.empty() && combination.omitted.empty();
+bool links_directly(const toolkit::Combination& combination) {
+  const toolkit::Install& toolkit = combination.toolkit;
+  return toolkit.layout == toolkit::Layout::tree && toolkit.kind != toolkit::Kind::hpc_sdk &&
+         toolkit.has("nvcc") && is_folder(toolkit.root / "lib64") && combination.addons.empty() &&
+         combination.omitted.empty();
 }
 
-std::optional<Install> toolkit_in(const fs::path& folder) {
-  for (const Install& install : read_installs(folder)) {
+std::optional<toolkit::Install> toolkit_in(const fs::path& folder) {
+  for (const toolkit::Install& install : toolkit::read_installs(folder)) {
     if (install.is_toolkit()) return install;
   }
   return std::nullopt;
@@ -44,7 +45,7 @@ Strings commands_of(const std::vector<Step>& steps) {
 Linker::Linker(const fs::path& link, const Environment& environment)
     : link_(absolute_path(link)), environment_(environment), places_(Places::from(environment)) {
   if (!is_folder(link_.parent_path()))
-    throw bad_input(cat("there is no folder ", link_.parent_path()), "create it first");
+    throw bad_input(fmt::format("there is no folder {}", link_.parent_path()), "create it first");
 }
 
 bool Linker::is_default() const {
@@ -65,13 +66,13 @@ fs::path Linker::state_folder() const {
 
 fs::path Linker::record_file() const {
   return state_folder() / "links" /
-         cat(name_of(link_), '-', digest(real_path(link_.parent_path()).string()), ".toml");
+         fmt::format("{}-{}.toml", name_of(link_), digest(real_path(link_.parent_path()).string()));
 }
 
-std::string Linker::obstacle(const Combination& combination) const {
+std::string Linker::obstacle(const toolkit::Combination& combination) const {
   if (!is_default()) return {};
   if (links_directly(combination)) return sharing_obstacle({combination.toolkit.root}, link_);
-  const Contents contents = contents_of(combination);
+  const toolkit::Contents contents = toolkit::contents_of(combination);
   Paths sources;
   for (const auto& [place, paths] : contents.members()) append(sources, paths);
   return sharing_obstacle(sources, link_);
@@ -79,38 +80,44 @@ std::string Linker::obstacle(const Combination& combination) const {
 
 fs::path Linker::aside_for(const LinkOptions& options) const {
   const LinkState::Type type = LinkState::of(link_).type;
-  if (type == LinkState::Type::other) throw Error(cat(link_, " is a file, not a link"), "move it away first");
+  if (type == LinkState::Type::other)
+    throw Error(fmt::format("{} is a file, not a link", link_), "move it away first");
   if (type != LinkState::Type::folder) return {};
-  const std::optional<Install> present = toolkit_in(link_);
+  const std::optional<toolkit::Install> present = toolkit_in(link_);
   if (!present)
-    throw Error(cat(link_, " is a real folder with no toolkit in it, and cudaenv deletes no folder"),
-                "move it away first");
-  fs::path aside = cat(link_, '-', present->release);
+    throw Error(
+        fmt::format("{} is a real folder with no toolkit in it, and cudaenv deletes no folder", link_),
+        "move it away first");
+  fs::path aside = fmt::format("{}-{}", link_, present->release);
   if (!options.move_aside)
-    throw Error(cat(link_, " is a real folder, and cudaenv deletes no folder"),
-                cat("--move-aside renames it to ", aside));
+    throw Error(fmt::format("{} is a real folder, and cudaenv deletes no folder", link_),
+                fmt::format("--move-aside renames it to {}", aside));
   if (is_present(aside))
-    throw Error(cat(link_, " cannot move aside, since ", aside, " exists"), "rename one of them first");
+    throw Error(fmt::format("{} cannot move aside, since {} exists", link_, aside),
+                "rename one of them first");
   return aside;
 }
 
-Report Linker::probe(const Combination& combination, const fs::path& home, bool with_library_path) const {
-  Trial trial{.environment = {{"PATH", cat(home, "/bin:/usr/local/bin:/usr/bin:/bin")}},
-              .expected = combination,
-              .owns_library_path = false,
-              .run_as = sudo_caller(environment_)};
-  trial.environment.set("CUDAENV_TIMEOUT", environment_.find("CUDAENV_TIMEOUT"));
-  if (with_library_path) trial.environment.set("LD_LIBRARY_PATH", (home / "lib64").string());
-  Report report = verify(trial);
+probe::Report Linker::probe(const toolkit::Combination& combination, const fs::path& home,
+                            bool with_library_path) const {
+  probe::VerifyOptions options{
+      .environment = {{"PATH", fmt::format("{}/bin:/usr/local/bin:/usr/bin:/bin", home)}},
+      .expected = combination,
+      .owns_library_path = false,
+      .run_as = sudo_caller(environment_)};
+  options.environment.set("CUDAENV_TIMEOUT", environment_.find("CUDAENV_TIMEOUT"));
+  if (with_library_path) options.environment.set("LD_LIBRARY_PATH", (home / "lib64").string());
+  probe::Report report = probe::verify(options);
   // What the machine supplies beside a private link is none of that link's business.
   if (!is_default())
-    std::erase_if(report.components, [&](const ComponentReport& row) {
-      return combination.supplier(row.component) == nullptr && Criteria().fails(row);
+    std::erase_if(report.components, [&](const probe::ComponentReport& row) {
+      return combination.supplier(row.component) == nullptr && probe::Criteria().fails(row);
     });
   return report;
 }
 
-LinkMove Linker::plan(const Combination& combination, const fs::path& home, const fs::path& aside) const {
+LinkMove Linker::plan(const toolkit::Combination& combination, const fs::path& home,
+                      const fs::path& aside) const {
   const bool moves_itself = !aside.empty() && same_file(combination.toolkit.root, link_);
   LinkMove move = LinkMove::plan(link_, moves_itself ? aside : home, aside);
   if (is_default()) {
@@ -121,7 +128,8 @@ LinkMove Linker::plan(const Combination& combination, const fs::path& home, cons
   return move;
 }
 
-void Linker::carry_out(const LinkMove& move, const Combination& combination, LinkResult& result) const {
+void Linker::carry_out(const LinkMove& move, const toolkit::Combination& combination,
+                       LinkResult& result) const {
   const LinkHistory earlier = load_history(record_file());
   const auto roll_back = [&] {
     take(move.backward());
@@ -135,11 +143,12 @@ void Linker::carry_out(const LinkMove& move, const Combination& combination, Lin
     take(move.forward());
     const bool moved_itself = !move.aside.empty() && move.target == move.aside;
     result.report =
-        probe(moved_itself ? Combination{toolkit_in(move.aside).value_or(Install())} : combination, link_,
-              !is_default());
+        probe(moved_itself ? toolkit::Combination{toolkit_in(move.aside).value_or(toolkit::Install())}
+                           : combination,
+              link_, !is_default());
   } catch (const Error& error) {
     roll_back();
-    throw Error(cat(error.what(), "; ", link_, " is back as it was"), error.next_step());
+    throw Error(fmt::format("{}; {} is back as it was", error.what(), link_), error.next_step());
   } catch (const Interruption&) {
     roll_back();
     throw;
@@ -147,33 +156,33 @@ void Linker::carry_out(const LinkMove& move, const Combination& combination, Lin
   result.ok = result.report->components_pass(criteria());
   result.rolled_back = !result.ok;
   if (result.ok) return;
-  for (const ComponentReport& row : result.report->components) {
-    if (row.status == Status::mismatch && result.listed_ahead.empty())
+  for (const probe::ComponentReport& row : result.report->components) {
+    if (row.status == probe::Status::mismatch && result.listed_ahead.empty())
       result.listed_ahead = file_listing_ahead(row.offender);
   }
   roll_back();
 }
 
-LinkResult Linker::point_at(const Combination& combination, const LinkOptions& options) const {
+LinkResult Linker::point_at(const toolkit::Combination& combination, const LinkOptions& options) const {
   if (!is_plain_path(link_))
-    throw bad_input(cat("nvcc cannot work through a path like ", link_),
+    throw bad_input(fmt::format("nvcc cannot work through a path like {}", link_),
                     "choose one without any of :;$\"`\\");
   const fs::path aside = aside_for(options);
   if (const std::string why = options.allow_user_owned ? "" : obstacle(combination); !why.empty()) {
-    throw Error(
-        cat("everyone on this machine would load code from ", combination.toolkit.root, ", but ", why),
-        "install it as root, or accept that with --allow-user-owned");
+    throw Error(fmt::format("everyone on this machine would load code from {}, but {}",
+                            combination.toolkit.root, why),
+                "install it as root, or accept that with --allow-user-owned");
   }
   const bool direct = links_directly(combination);
   const bool moves_itself = !aside.empty() && same_file(combination.toolkit.root, link_);
   if (moves_itself && !direct)
-    throw Error(cat("that needs a view of ", link_, " itself"), "first link to it without add-ons");
-  const ViewPlan view = toolkit_view(combination);
+    throw Error(fmt::format("that needs a view of {} itself", link_), "first link to it without add-ons");
+  const view::ViewPlan view = view::toolkit_view(combination);
   const fs::path views = state_folder() / "views";
   const fs::path home = direct ? combination.toolkit.root : views / view.name;
 
   LinkResult result;
-  if (!direct) result.steps.push_back(cat("# build the view ", home));
+  if (!direct) result.steps.push_back(fmt::format("# build the view {}", home));
   if (options.dry_run) {
     if (const LinkMove move = plan(combination, home, aside); !move.changes_nothing())
       append(result.steps, commands_of(move.forward()));
@@ -182,7 +191,7 @@ LinkResult Linker::point_at(const Combination& combination, const LinkOptions& o
 
   make_folders(record_file().parent_path());
   const FileLock lock(record_file().parent_path() / ".lock");
-  if (!direct) ensure_view_in(views, view);
+  if (!direct) view::ensure_view_in(views, view);
   if (is_plain_path(home)) {
     result.report = probe(combination, home, true);
     result.ok = result.report->components_pass(criteria());
@@ -209,7 +218,7 @@ LinkResult Linker::undo(bool dry_run) const {
   if (!dry_run && is_present(record_file())) lock.emplace(record_file().parent_path() / ".lock");
   LinkHistory history = load_history(record_file());
   if (history.empty())
-    throw Error(cat("cudaenv has made no change to ", link_, " that it could undo"),
+    throw Error(fmt::format("cudaenv has made no change to {} that it could undo", link_),
                 "`cudaenv link` shows where it points");
   const LinkMove move = history.back();
   history.pop_back();
@@ -219,10 +228,11 @@ LinkResult Linker::undo(bool dry_run) const {
                                : now.type == LinkState::Type::folder;
   if (now.target != move.target && !never_moved) {
     throw Error(
-        cat("something else has changed ", link_, " since cudaenv pointed it at ", move.target),
-        cat("`cudaenv link VERSION` sets it anew",
-            move.listing_after.empty() ? ""
-                                       : cat("; ", loader_file, " follows the link, and may be deleted")));
+        fmt::format("something else has changed {} since cudaenv pointed it at {}", link_, move.target),
+        fmt::format("`cudaenv link VERSION` sets it anew{}",
+                    move.listing_after.empty()
+                        ? ""
+                        : fmt::format("; {} follows the link, and may be deleted", loader_file)));
   }
   const std::vector<Step> steps = move.backward();
   if (!dry_run) {
@@ -232,4 +242,4 @@ LinkResult Linker::undo(bool dry_run) const {
   return {.steps = commands_of(steps)};
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::link

@@ -5,7 +5,7 @@
 #include "loader/loader_cache.hpp"
 #include "toolkit/catalogue.hpp"
 
-namespace cudaenv {
+namespace cudaenv::link {
 namespace {
 
 constexpr const char* main_configuration = "/etc/ld.so.conf";
@@ -23,10 +23,11 @@ std::string runtime_in(const fs::path& libraries) {
 /// Whether the first folder that has, or will have, any of the new libraries is the link's.
 bool link_comes_first(const fs::path& link, const fs::path& libraries, const Paths& configured) {
   Strings names = list_names(libraries, "lib");
-  std::erase_if(names, [](const std::string& name) { return !is_shared_library(name); });
+  std::erase_if(names, [](const std::string& name) { return !toolkit::is_shared_library(name); });
   const fs::path root = libraries.parent_path();
   for (const fs::path& folder : configured) {
-    if (is_within(folder, link) && same_file(cat(root, folder.string().substr(link.size())), libraries))
+    if (is_within(folder, link) &&
+        same_file(fmt::format("{}{}", root, folder.string().substr(link.size())), libraries))
       return true;
     if (!goes_through(folder, link) && !first_existing(folder, names).empty()) return false;
   }
@@ -36,13 +37,13 @@ bool link_comes_first(const fs::path& link, const fs::path& libraries, const Pat
 }  // namespace
 
 bool is_indexed_through(const fs::path& link) {
-  return std::ranges::any_of(configured_library_folders(),
+  return std::ranges::any_of(loader::configured_library_folders(),
                              [&](const fs::path& folder) { return goes_through(folder, link); });
 }
 
 std::string loader_file_for(const fs::path& link, const fs::path& libraries, const fs::path& former) {
   if (!is_folder(fs::path(loader_file).parent_path())) return {};
-  const Paths configured = configured_library_folders(main_configuration, loader_file);
+  const Paths configured = loader::configured_library_folders(main_configuration, loader_file);
   const auto is_listed = [&](const fs::path& folder) {
     return std::ranges::any_of(configured, [&](const fs::path& other) {
       return same_file(other, folder) && !goes_through(other, link);
@@ -59,19 +60,20 @@ std::string loader_file_for(const fs::path& link, const fs::path& libraries, con
     others.push_back(afterwards.string());
   };
   if (is_indexed_through(link)) keep(real_path(link) / "lib64", former / "lib64");
-  for (const fs::path& folder : configured_library_folders(loader_file)) {
+  for (const fs::path& folder : loader::configured_library_folders(loader_file)) {
     if (!goes_through(folder, link)) keep(folder, folder);
   }
   if (others.empty() && !is_present(loader_file) && link_comes_first(link, libraries, configured)) return {};
   others.insert(others.begin(), (link / "lib64").string());
-  return cat("# Written by cudaenv link, so that programs get the linked toolkit.\n", join(others, "\n"),
-             '\n');
+  return fmt::format("# Written by cudaenv link, so that programs get the linked toolkit.\n{}\n",
+                     join(others, "\n"));
 }
 
 fs::path file_listing_ahead(const fs::path& library) {
   const auto holds_it = [&](const fs::path& folder) { return same_file(folder / name_of(library), library); };
   for (const fs::path& file : expand(fs::path(loader_file).parent_path(), "*.conf")) {
-    if (file.string() < loader_file && std::ranges::any_of(configured_library_folders(file), holds_it))
+    if (file.string() < loader_file &&
+        std::ranges::any_of(loader::configured_library_folders(file), holds_it))
       return file;
   }
   const std::string text = read_or_empty(main_configuration);
@@ -80,4 +82,4 @@ fs::path file_listing_ahead(const fs::path& library) {
              : "";
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::link

@@ -5,7 +5,7 @@
 
 #include "base/files.hpp"
 
-namespace cudaenv {
+namespace cudaenv::link {
 
 /// It sorts before `00-x.conf` and `000_cuda.conf`, both by bytes and in locales that ignore punctuation.
 inline constexpr const char* loader_file = "/etc/ld.so.conf.d/0-000-cudaenv.conf";
@@ -21,4 +21,4 @@ std::string loader_file_for(const fs::path& link, const fs::path& libraries, con
 /// The configuration file that lists the folder of this library ahead of the link; or an empty path.
 fs::path file_listing_ahead(const fs::path& library);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::link

@@ -8,7 +8,7 @@
 
 #include "link/state.hpp"
 
-namespace cudaenv {
+namespace cudaenv::link {
 
 struct Step {
   std::string command;  ///< What an administrator would type for the same effect.
@@ -35,4 +35,4 @@ struct LinkMove {
 /// The step that renews the loader's cache.
 Step ldconfig_step();
 
-}  // namespace cudaenv
+}  // namespace cudaenv::link

@@ -2,7 +2,7 @@
 
 #include <deque>
 
-namespace cudaenv {
+namespace cudaenv::link {
 
 LinkState LinkState::of(const fs::path& link) {
   LinkState state;
@@ -56,4 +56,4 @@ Paths steps_to(const fs::path& path) {
   return steps;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::link

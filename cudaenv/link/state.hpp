@@ -2,7 +2,7 @@
 
 #include "base/files.hpp"
 
-namespace cudaenv {
+namespace cudaenv::link {
 
 inline constexpr const char* default_link = "/usr/local/cuda";
 
@@ -22,4 +22,4 @@ struct LinkState {
 /// Every folder and link that the kernel passes on its way to `path`, the end included.
 Paths steps_to(const fs::path& path);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::link

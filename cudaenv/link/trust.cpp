@@ -8,7 +8,7 @@
 #include "base/process.hpp"
 #include "link/state.hpp"
 
-namespace cudaenv {
+namespace cudaenv::link {
 namespace {
 
 /// It asks getent, since a static program cannot use NSS itself.
@@ -74,14 +74,14 @@ class Inspector {
   std::string fault_of(const fs::path& path, Role role) {
     struct stat status {};
     if (exempt_.contains(path.string()) || ::lstat(path.c_str(), &status) != 0) return {};
-    if (status.st_uid != 0) return cat(path, " belongs to user ", status.st_uid);
+    if (status.st_uid != 0) return fmt::format("{} belongs to user {}", path, status.st_uid);
     if (S_ISLNK(status.st_mode)) return {};
     // In a sticky folder such as /tmp, others can add names but cannot replace root's.
     const bool sticky = role == Role::on_the_way && (status.st_mode & S_ISVTX) != 0;
     if (!sticky && ((status.st_mode & S_IWOTH) != 0 || group_may_write(path, status)))
-      return cat("users other than root can write to ", path);
+      return fmt::format("users other than root can write to {}", path);
     const mode_t needed = (role == Role::content ? S_IROTH : 0U) | (S_ISDIR(status.st_mode) ? S_IXOTH : 0U);
-    return (status.st_mode & needed) == needed ? "" : cat("other users cannot read ", path);
+    return (status.st_mode & needed) == needed ? "" : fmt::format("other users cannot read {}", path);
   }
 
   std::set<std::string> exempt_;
@@ -99,4 +99,4 @@ std::string sharing_obstacle(const Paths& paths, const fs::path& link) {
   return {};
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::link

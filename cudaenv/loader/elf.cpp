@@ -2,7 +2,7 @@
 
 #include "loader/mapped_file.hpp"
 
-namespace cudaenv {
+namespace cudaenv::loader {
 namespace {
 
 constexpr std::size_t most_entries = 4096;  // Of dynamic tags or versions; real files have dozens.
@@ -237,4 +237,4 @@ std::map<unsigned, Elf::VersionName> Elf::versions() const {
   return names;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::loader

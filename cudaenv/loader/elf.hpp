@@ -11,7 +11,7 @@
 
 #include "base/text.hpp"
 
-namespace cudaenv {
+namespace cudaenv::loader {
 
 /// What a file tells the loader about its libraries.
 struct Linkage {
@@ -74,4 +74,4 @@ class Elf {
   std::string_view symbols_;
 };
 
-}  // namespace cudaenv
+}  // namespace cudaenv::loader

@@ -7,7 +7,7 @@
 
 #include "base/error.hpp"
 
-namespace cudaenv {
+namespace cudaenv::loader {
 namespace {
 
 constexpr std::size_t most_loads = 8192;
@@ -21,7 +21,7 @@ std::pair<std::uint64_t, std::uint64_t> inode_of(const fs::path& path) {
 Strings preloaded_names(const Environment& environment) {
   std::string listed = environment.get("LD_PRELOAD");
   for (const std::string& line : split(read_or_empty("/etc/ld.so.preload"), '\n'))
-    listed += cat(' ', before(line, "#"));
+    listed += fmt::format(" {}", before(line, "#"));
   return words(replace_all(listed, ":", " "));
 }
 
@@ -108,7 +108,8 @@ void LoadPlan::request(const std::string& name, std::size_t asker, std::size_t p
 
 void LoadPlan::add(Load load, std::size_t parent) {
   if (loads_.size() == most_loads)
-    throw bad_input(cat(load.needed_by, " leads to more than ", most_loads, " libraries"), "name one file");
+    throw bad_input(fmt::format("{} leads to more than {} libraries", load.needed_by, most_loads),
+                    "name one file");
   if (!load.path.empty()) {
     const MappedFile file(load.path);
     const Elf elf(file.bytes());
@@ -172,4 +173,4 @@ bool defines(const fs::path& library, const std::string& name) {
   return !elf.exported(name).empty() || includes(elf.defined_versions(), name);
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::loader

@@ -6,7 +6,7 @@
 
 #include "loader/search.hpp"
 
-namespace cudaenv {
+namespace cudaenv::loader {
 
 /// One file in a process, or one name that could not be found.
 struct Load {
@@ -67,4 +67,4 @@ class LoadPlan {
 /// Whether a library defines that symbol or that symbol version.
 bool defines(const fs::path& library, const std::string& name);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::loader

@@ -2,7 +2,7 @@
 
 #include "loader/mapped_file.hpp"
 
-namespace cudaenv {
+namespace cudaenv::loader {
 namespace {
 
 constexpr std::string_view old_magic = "ld.so-1.7.0";
@@ -65,4 +65,4 @@ Paths configured_library_folders(const fs::path& configuration, const fs::path& 
   return folders;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::loader

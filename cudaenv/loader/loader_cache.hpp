@@ -6,7 +6,7 @@
 
 #include "base/files.hpp"
 
-namespace cudaenv {
+namespace cudaenv::loader {
 
 /// The paths that an `ld.so.cache` lists for `name`, best first. Any bytes are safe.
 Paths cached_libraries(std::string_view cache, std::string_view name);
@@ -15,4 +15,4 @@ Paths cached_libraries(std::string_view cache, std::string_view name);
 Paths configured_library_folders(const fs::path& configuration = "/etc/ld.so.conf",
                                  const fs::path& left_out = {});
 
-}  // namespace cudaenv
+}  // namespace cudaenv::loader

@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-namespace cudaenv {
+namespace cudaenv::loader {
 
 MappedFile::MappedFile(const fs::path& path) {
   const Descriptor file = open_regular(path);
@@ -20,4 +20,4 @@ MappedFile::~MappedFile() {
   if (start_ != nullptr) ::munmap(start_, size_);
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::loader

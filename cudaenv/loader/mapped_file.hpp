@@ -7,7 +7,7 @@
 
 #include "base/files.hpp"
 
-namespace cudaenv {
+namespace cudaenv::loader {
 
 /// A regular file's bytes, paged in as they are touched. Empty when it cannot be read.
 class MappedFile {
@@ -44,4 +44,4 @@ inline std::string_view text_at(std::string_view bytes, std::uint64_t offset) {
   return rest.substr(0, rest.find('\0'));
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::loader

@@ -5,10 +5,10 @@
 #include "base/places.hpp"
 #include "loader/loader_cache.hpp"
 
-namespace cudaenv {
+namespace cudaenv::loader {
 namespace {
 
-std::string multiarch_folder() { return cat("lib/", host_processor(), "-linux-gnu"); }
+std::string multiarch_folder() { return fmt::format("lib/{}-linux-gnu", host_processor()); }
 
 const Strings& default_folders() {
   static const Strings folders =
@@ -25,7 +25,8 @@ std::string expand_tokens(std::string text, const fs::path& owner) {
        {"PLATFORM", host_processor()},
        {"ORIGIN", owner.parent_path().string()}}};
   for (const auto& [token, value] : tokens) {
-    text = replace_all(replace_all(text, cat("${", token, '}'), cat('$', token)), cat('$', token), value);
+    text = replace_all(replace_all(text, fmt::format("${{{}}}", token), fmt::format("${}", token)),
+                       fmt::format("${}", token), value);
   }
   return text;
 }
@@ -40,7 +41,7 @@ bool stops_the_search(const fs::path& path) {
 
 }  // namespace
 
-std::string_view name_of(Rule rule) {
+std::string_view to_string(Rule rule) {
   constexpr std::array<std::string_view, 6> names{"preload", "rpath", "ld_library_path",
                                                   "runpath", "cache", "default"};
   return names.at(static_cast<std::size_t>(rule));
@@ -99,4 +100,4 @@ fs::path LibrarySearch::find(const std::string& name, const std::vector<Requeste
   return {};
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::loader

@@ -7,11 +7,11 @@
 #include "loader/elf.hpp"
 #include "loader/mapped_file.hpp"
 
-namespace cudaenv {
+namespace cudaenv::loader {
 
 /// The step of the loader's search that finds a file.
 enum class Rule { preload, rpath, ld_library_path, runpath, cache, default_folder };
-std::string_view name_of(Rule rule);
+std::string_view to_string(Rule rule);
 
 struct LibraryHit {
   fs::path path;  ///< As the loader spells it. `$ORIGIN` is this path's folder, not the real file's.
@@ -44,4 +44,4 @@ class LibrarySearch {
   MappedFile cache_;
 };
 
-}  // namespace cudaenv
+}  // namespace cudaenv::loader

@@ -5,7 +5,7 @@
 #include "loader/loader_cache.hpp"
 #include "machine/probe_call.hpp"
 
-namespace cudaenv {
+namespace cudaenv::machine {
 namespace {
 
 std::string kernel_driver_version() {
@@ -35,7 +35,7 @@ fs::path gpu_device_file() {
 }
 
 fs::path find_wsl_folder() {
-  Paths folders = configured_library_folders("/etc/ld.so.conf.d/ld.wsl.conf");
+  Paths folders = loader::configured_library_folders("/etc/ld.so.conf.d/ld.wsl.conf");
   folders.emplace_back("/usr/lib/wsl/lib");
   for (const fs::path& folder : folders) {
     if (is_file(folder / "libcuda.so.1")) return folder;
@@ -69,12 +69,13 @@ std::string driver_version_in(std::string_view text) {
 }
 
 DriverFacts DriverFacts::from_files(const Environment& environment) {
-  DriverFacts driver{.copies = LibrarySearch(environment.without_relative_entries()).copies("libcuda.so.1"),
-                     .device_file = gpu_device_file(),
-                     .wsl_folder = find_wsl_folder(),
-                     .is_jetson = is_file("/etc/nv_tegra_release"),
-                     .container = container_of(environment),
-                     .visible_devices = environment.find("CUDA_VISIBLE_DEVICES")};
+  DriverFacts driver{
+      .copies = loader::LibrarySearch(environment.without_relative_entries()).copies("libcuda.so.1"),
+      .device_file = gpu_device_file(),
+      .wsl_folder = find_wsl_folder(),
+      .is_jetson = is_file("/etc/nv_tegra_release"),
+      .container = container_of(environment),
+      .visible_devices = environment.find("CUDA_VISIBLE_DEVICES")};
   if (!driver.is_jetson) driver.kernel_version = kernel_driver_version();
   driver.may_use_device = driver.device_file.empty() || may_open(driver.device_file);
   if (driver.kernel_version.empty()) driver.cards = nvidia_cards();
@@ -95,26 +96,26 @@ void DriverFacts::take_answer(const Outcome& outcome, bool with_devices) {
     gpus.push_back({names[i], static_cast<int>(parse_number(capabilities[i]).value_or(0))});
 }
 
-DriverFit DriverFacts::fit(const Version& release) const {
-  if (release.empty()) return DriverFit::unknown;
-  if (!supported.empty() && !is_refused()) return fit_of_supported(supported, release);
-  if (kernel_version.empty()) return DriverFit::unknown;
+compat::DriverFit DriverFacts::fit(const Version& release) const {
+  if (release.empty()) return compat::DriverFit::unknown;
+  if (!supported.empty() && !is_refused()) return compat::fit_of_supported(supported, release);
+  if (kernel_version.empty()) return compat::DriverFit::unknown;
   // A framework that takes any minor is judged by the major's first release.
-  return fit_of_driver(Version::leading(kernel_version), {release[0], release[1]});
+  return compat::fit_of_driver(Version::leading(kernel_version), {release[0], release[1]});
 }
 
 std::string DriverFacts::describe() const {
   const std::string& version = kernel_version.empty() ? nvml_version : kernel_version;
-  return cat("driver", version.empty() ? "" : " ", version,
-             supported.empty() ? "" : cat(" (up to CUDA ", supported, ')'));
+  return fmt::format("driver{}{}{}", version.empty() ? "" : " ", version,
+                     supported.empty() ? "" : fmt::format(" (up to CUDA {})", supported));
 }
 
-Gpus gpus_of_machine(const DriverFacts& driver) {
+compat::Gpus gpus_of_machine(const DriverFacts& driver) {
   if (!driver.gpus.empty()) return driver.gpus;
-  Gpus gpus;
+  compat::Gpus gpus;
   for (const fs::path& file : expand("/proc/driver/nvidia/gpus", "*/information")) {
     const std::string text = read_or_empty(file, 4096);
-    if (const auto gpu = gpu_named(trim(before(after(text, "Model:"), "\n")))) gpus.push_back(*gpu);
+    if (const auto gpu = compat::gpu_named(trim(before(after(text, "Model:"), "\n")))) gpus.push_back(*gpu);
   }
   return gpus;
 }
@@ -133,7 +134,8 @@ DriverFacts ask_driver(const Environment& environment, DriverQuestion question) 
                               driver_of(driver.library()) == Version::leading(driver.kernel_version);
   const bool asks_libcuda = !driver.copies.empty() && (with_devices || !is_kernels_own);
   if (question == DriverQuestion::devices_and_nvml)
-    driver.nvml_library = LibrarySearch(environment.without_relative_entries()).find("libnvidia-ml.so.1");
+    driver.nvml_library =
+        loader::LibrarySearch(environment.without_relative_entries()).find("libnvidia-ml.so.1");
 
   std::vector<Job> jobs;
   if (asks_libcuda) jobs.push_back(with_devices ? ask({"driver", "devices"}) : ask({"driver"}));
@@ -148,4 +150,4 @@ DriverFacts ask_driver(const Environment& environment, DriverQuestion question) 
   return driver;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::machine

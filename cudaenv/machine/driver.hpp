@@ -7,7 +7,7 @@
 #include "compat/limits.hpp"
 #include "loader/search.hpp"
 
-namespace cudaenv {
+namespace cudaenv::machine {
 
 /// What libcuda's calls return.
 namespace cuda_error {
@@ -24,8 +24,8 @@ enum class Container { none, docker, podman, apptainer, singularity, kubernetes,
 /// What the kernel, the loader, libcuda and NVML each say of the driver.
 struct DriverFacts {
   // From files.
-  std::string kernel_version;      ///< Such as 550.54.14. WSL has none, and Jetson numbers its own otherwise.
-  std::vector<LibraryHit> copies;  ///< Of libcuda.so.1, the winner first.
+  std::string kernel_version;  ///< Such as 550.54.14. WSL has none, and Jetson numbers its own otherwise.
+  std::vector<loader::LibraryHit> copies;  ///< Of libcuda.so.1, the winner first.
   fs::path device_file;  ///< A GPU's, such as /dev/nvidia0; one that this user may open if there is any.
   bool may_use_device = true;
   Paths cards;          ///< NVIDIA's GPUs on the PCI bus. Only sought when there is no kernel module.
@@ -39,7 +39,7 @@ struct DriverFacts {
   bool started = false;  ///< cuInit was called.
   int status = 0;        ///< Of the first call that failed.
   std::string failure;   ///< Why it did not load, or how its probe died.
-  Gpus gpus;             ///< Those that answer.
+  compat::Gpus gpus;     ///< Those that answer.
 
   // From NVML, which only `doctor` asks.
   fs::path nvml_library;
@@ -66,7 +66,7 @@ struct DriverFacts {
     return status == cuda_error::driver_mismatch || status == cuda_error::compat_not_supported;
   }
   /// By the libcuda that programs get, else by the kernel module.
-  DriverFit fit(const Version& release) const;
+  compat::DriverFit fit(const Version& release) const;
   /// `driver 550.54.14 (up to CUDA 12.4)`
   std::string describe() const;
 };
@@ -81,11 +81,11 @@ DriverFacts ask_driver(const Environment& environment, DriverQuestion question);
 
 /// The GPUs that answered. Where none did, or the driver was not started, those that the kernel module
 /// lists under a known name: they are there though a job hides them or the node is broken.
-Gpus gpus_of_machine(const DriverFacts& driver);
+compat::Gpus gpus_of_machine(const DriverFacts& driver);
 
 /// libcuda's real file is named after its driver, as in libcuda.so.550.54.14. Empty where it is not.
 Version driver_of(const fs::path& library);
 /// From the text of /proc/driver/nvidia/version.
 std::string driver_version_in(std::string_view text);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::machine

@@ -3,13 +3,13 @@
 #include "base/encoding.hpp"
 #include "base/error.hpp"
 
-namespace cudaenv {
+namespace cudaenv::machine {
 
 std::chrono::seconds time_limit_in(const Environment& environment) {
   const std::string& setting = environment.get("CUDAENV_TIMEOUT");
   const long long seconds = setting.empty() ? 15 : parse_number(setting).value_or(0);
   if (seconds < 1 || seconds > 3600)
-    throw bad_input(cat("CUDAENV_TIMEOUT is `", setting, '`'), "give seconds, from 1 to 3600");
+    throw bad_input(fmt::format("CUDAENV_TIMEOUT is `{}`", setting), "give seconds, from 1 to 3600");
   return std::chrono::seconds(seconds);
 }
 
@@ -31,4 +31,4 @@ Strings Answers::all(const std::string& key) const {
   return found;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::machine

@@ -6,7 +6,7 @@
 
 #include "base/process.hpp"
 
-namespace cudaenv {
+namespace cudaenv::machine {
 
 /// CUDAENV_TIMEOUT: how long a library may take to load, or a server to answer.
 std::chrono::seconds time_limit_in(const Environment& environment);
@@ -24,4 +24,4 @@ class Answers {
   std::multimap<std::string, std::string> values_;
 };
 
-}  // namespace cudaenv
+}  // namespace cudaenv::machine

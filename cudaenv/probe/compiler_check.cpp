@@ -3,47 +3,48 @@
 #include "toolkit/discovery.hpp"
 #include "toolkit/file_versions.hpp"
 
-namespace cudaenv {
+namespace cudaenv::probe {
 namespace {
 
 bool is_stand_in(const fs::path& nvcc) { return is_file(nvcc.parent_path() / ".stand-in"); }
 
 /// torch and CMake go by these variables, not by PATH.
-void check_variables(ComponentReport& report, const Trial& trial) {
+void check_variables(ComponentReport& report, const VerifyOptions& options) {
   for (const char* name : {"CUDACXX", "CUDA_HOME", "CUDA_PATH", "CUDAToolkit_ROOT"}) {
-    const std::string& value = trial.environment.get(name);
+    const std::string& value = options.environment.get(name);
     if (value.empty()) continue;
     const fs::path named =
-        trial.environment.find_program(name == std::string_view("CUDACXX") ? value : value + "/bin/nvcc");
+        options.environment.find_program(name == std::string_view("CUDACXX") ? value : value + "/bin/nvcc");
     if (named.empty() || same_file(named, report.path) ||
-        same_file(compiler_behind(named, trial), report.path))
+        same_file(compiler_behind(named, options), report.path))
       continue;
     return report.blame(Status::mismatch, real_path(named),
-                        cat(name, " sends builds to ", named, ", not to ", report.path));
+                        fmt::format("{} sends builds to {}, not to {}", name, named, report.path));
   }
 }
 
 }  // namespace
 
-fs::path compiler_behind(const fs::path& nvcc, const Trial& trial) {
-  fs::path real = nvcc_behind(nvcc);
+fs::path compiler_behind(const fs::path& nvcc, const VerifyOptions& options) {
+  fs::path real = toolkit::nvcc_behind(nvcc);
   if (is_file(real.parent_path() / "nvcc.profile") || is_stand_in(real)) return real;
-  const Outcome steps = run(trial.job({nvcc.string(), "--dryrun", "-E", "-x", "cu", "/dev/null"}));
+  const Outcome steps = run(options.job({nvcc.string(), "--dryrun", "-E", "-x", "cu", "/dev/null"}));
   const std::string folder(before(after(steps.err, "#$ _HERE_="), "\n"));
   return folder.empty() ? real : real_path(folder + "/nvcc");
 }
 
-std::optional<Job> compiler_job(const Trial& trial) {
-  if (trial.environment.find_program("nvcc").empty()) return std::nullopt;
-  return trial.job({"nvcc", "--version"});
+std::optional<Job> compiler_job(const VerifyOptions& options) {
+  if (options.environment.find_program("nvcc").empty()) return std::nullopt;
+  return options.job({"nvcc", "--version"});
 }
 
-ComponentReport judge_compiler(const Trial& trial, const Contents& selected, const Outcome& outcome) {
+ComponentReport judge_compiler(const VerifyOptions& options, const toolkit::Contents& selected,
+                               const Outcome& outcome) {
   ComponentReport report{.component = "nvcc"};
-  const fs::path own = trial.expected && trial.expected->toolkit.has("nvcc")
+  const fs::path own = options.expected && options.expected->toolkit.has("nvcc")
                            ? real_path(selected.find("bin/nvcc"))
                            : fs::path();
-  const fs::path first = trial.environment.find_program("nvcc");
+  const fs::path first = options.environment.find_program("nvcc");
   if (first.empty()) {
     if (!own.empty()) report.blame(Status::unreachable, {}, "there is no nvcc on PATH");
     return report;
@@ -51,32 +52,34 @@ ComponentReport judge_compiler(const Trial& trial, const Contents& selected, con
   const bool stands_in = contains(outcome.out, "cudaenv stand-in");
   if (stands_in && own.empty()) return report;
 
-  report.version = nvcc_version_in(outcome.out);
+  report.version = toolkit::nvcc_version_in(outcome.out);
   report.path = same_file(first, own) || stands_in || !outcome.succeeded() ? real_path(first)
-                                                                           : compiler_behind(first, trial);
-  const std::string named = first == report.path ? first.string() : cat(first, " (", report.path, ')');
+                                                                           : compiler_behind(first, options);
+  const std::string named =
+      first == report.path ? first.string() : fmt::format("{} ({})", first, report.path);
   if (!outcome.succeeded() || report.version.empty()) {
-    report.blame(Status::broken, report.path,
-                 cat(named, ' ', outcome.succeeded() ? "does not tell its version" : outcome.failure()));
+    report.blame(
+        Status::broken, report.path,
+        fmt::format("{} {}", named, outcome.succeeded() ? "does not tell its version" : outcome.failure()));
   } else if (own.empty()) {
     report.status = Status::foreign;
     report.detail = "not in the selection; it is " + named;
-    if (trial.expected) report.compatible = report.version[0] == trial.release()[0];
+    if (options.expected) report.compatible = report.version[0] == options.release()[0];
   } else if (!same_file(report.path, own)) {
-    report.blame(Status::mismatch, report.path, cat(named, " is first on PATH, ahead of ", own));
+    report.blame(Status::mismatch, report.path, fmt::format("{} is first on PATH, ahead of {}", named, own));
   } else if (same_file(first, own) && !is_file(first.parent_path() / "nvcc.profile") &&
              is_file(own.parent_path() / "nvcc.profile")) {
     report.blame(Status::broken, first,
-                 cat(first, " is a link to nvcc alone, which cannot find its headers; remove it"));
-  } else if (report.version.release() != trial.release()) {
+                 fmt::format("{} is a link to nvcc alone, which cannot find its headers; remove it", first));
+  } else if (report.version.release() != options.release()) {
     report.blame(Status::mismatch, report.path,
-                 cat(report.path, " is from CUDA ", report.version.release(),
-                     ", but the runtime beside it from ", trial.release()));
+                 fmt::format("{} is from CUDA {}, but the runtime beside it from {}", report.path,
+                             report.version.release(), options.release()));
   } else {
     report.status = Status::ok;
-    check_variables(report, trial);
+    check_variables(report, options);
   }
   return report;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::probe

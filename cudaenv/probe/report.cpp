@@ -2,15 +2,15 @@
 
 #include <array>
 
-namespace cudaenv {
+namespace cudaenv::probe {
 
-std::string_view name_of(Status status) {
+std::string_view to_string(Status status) {
   constexpr std::array<std::string_view, 6> names{"ok",          "absent",   "foreign",
                                                   "unreachable", "mismatch", "broken"};
   return names.at(static_cast<std::size_t>(status));
 }
 
-std::string_view name_of(DriverStatus status) {
+std::string_view to_string(DriverStatus status) {
   constexpr std::array<std::string_view, 6> names{"ok",     "limited",  "not-tried",
                                                   "absent", "unusable", "too-old"};
   return names.at(static_cast<std::size_t>(status));
@@ -41,7 +41,8 @@ bool Criteria::fails(const ComponentReport& component) const {
 }
 
 bool Criteria::fails(const DriverReport& driver) const {
-  if (driver.status == DriverStatus::unusable) return needs_usable_gpu || driver.fit == DriverFit::too_old;
+  if (driver.status == DriverStatus::unusable)
+    return needs_usable_gpu || driver.fit == compat::DriverFit::too_old;
   return driver.status == DriverStatus::too_old;
 }
 
@@ -55,4 +56,4 @@ bool Report::components_pass(const Criteria& criteria) const {
                               [&](const ComponentReport& component) { return criteria.fails(component); });
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::probe

@@ -6,11 +6,11 @@
 #include "base/files.hpp"
 #include "machine/driver.hpp"
 
-namespace cudaenv {
+namespace cudaenv::probe {
 
 /// cudaenv(1) defines these.
 enum class Status { ok, absent, foreign, unreachable, mismatch, broken };
-std::string_view name_of(Status status);
+std::string_view to_string(Status status);
 
 struct ComponentReport {
   std::string component;
@@ -29,12 +29,12 @@ struct ComponentReport {
 
 /// cudaenv(1) defines these. Only `ok` and `limited` say that CUDA runs, and only after a GPU answered.
 enum class DriverStatus { ok, limited, not_tried, absent, unusable, too_old };
-std::string_view name_of(DriverStatus status);
+std::string_view to_string(DriverStatus status);
 
 struct DriverReport {
-  DriverFacts facts;
+  machine::DriverFacts facts;
   DriverStatus status = DriverStatus::absent;
-  DriverFit fit = DriverFit::unknown;
+  compat::DriverFit fit = compat::DriverFit::unknown;
   std::string message;
 };
 
@@ -58,4 +58,4 @@ struct Report {
   bool passes(const Criteria& criteria) const { return components_pass(criteria) && !criteria.fails(driver); }
 };
 
-}  // namespace cudaenv
+}  // namespace cudaenv::probe

@@ -6,7 +6,7 @@
 #include "probe/library_check.hpp"
 #include "toolkit/reading.hpp"
 
-namespace cudaenv {
+namespace cudaenv::probe {
 namespace {
 
 /// An outcome for every slot, with an empty one where there is no job. The last starts first, since the
@@ -24,52 +24,54 @@ std::vector<Outcome> run_present(const std::vector<std::optional<Job>>& slots) {
   return outcomes;
 }
 
-std::optional<Job> driver_job(const Trial& trial, const DriverFacts& driver, bool starts) {
+std::optional<Job> driver_job(const VerifyOptions& options, const machine::DriverFacts& driver, bool starts) {
   if (driver.copies.empty()) return std::nullopt;
-  return starts ? trial.probe({"driver", "devices"}, 2) : trial.probe({"driver"});
+  return starts ? options.probe({"driver", "devices"}, 2) : options.probe({"driver"});
 }
 
 }  // namespace
 
-Report verify(Trial trial) {
+Report verify(VerifyOptions options) {
   // Libraries that are found here are then loaded by their paths.
-  trial.environment = trial.environment.without_relative_entries();
-  const Contents selected = trial.expected ? contents_of(*trial.expected) : Contents();
-  const LibrarySearch search(trial.environment);
-  DriverFacts driver = DriverFacts::from_files(trial.environment);
+  options.environment = options.environment.without_relative_entries();
+  const toolkit::Contents selected =
+      options.expected ? toolkit::contents_of(*options.expected) : toolkit::Contents();
+  const loader::LibrarySearch search(options.environment);
+  machine::DriverFacts driver = machine::DriverFacts::from_files(options.environment);
   std::vector<LibraryCheck> checks;
-  std::vector<std::optional<Job>> jobs{compiler_job(trial), driver_job(trial, driver, trial.starts_driver)};
-  for (const LibraryInfo& library : known_libraries()) {
-    if (!trial.full && !is_one_of(library.component, {"cudart", "cudnn"}) &&
-        !includes(trial.extra_libraries, library.component))
+  std::vector<std::optional<Job>> jobs{compiler_job(options),
+                                       driver_job(options, driver, options.starts_driver)};
+  for (const toolkit::LibraryInfo& library : toolkit::known_libraries()) {
+    if (!options.full && !library.always_probed && !includes(options.extra_libraries, library.component))
       continue;
-    jobs.push_back(checks.emplace_back(library, trial, selected, search).job());
+    jobs.push_back(checks.emplace_back(library, options, selected, search).job());
   }
   const std::vector<Outcome> outcomes = run_present(jobs);
-  if (jobs[1]) driver.take_answer(outcomes[1], trial.starts_driver);
+  if (jobs[1]) driver.take_answer(outcomes[1], options.starts_driver);
   // An old libcuda is a failure only where there is a GPU, and if no file shows one, only cuInit can tell.
-  if (!driver.started && !driver.in_kernel() && driver.fit(trial.release()) == DriverFit::too_old)
-    driver.take_answer(run(*driver_job(trial, driver, true)), true);
+  if (!driver.started && !driver.in_kernel() && driver.fit(options.release()) == compat::DriverFit::too_old)
+    driver.take_answer(run(*driver_job(options, driver, true)), true);
 
-  Report report{.components = {judge_compiler(trial, selected, outcomes[0])},
-                .driver = judge_driver(driver, trial.release())};
+  Report report{.components = {judge_compiler(options, selected, outcomes[0])},
+                .driver = judge_driver(driver, options.release())};
   for (std::size_t i = 0; i < checks.size(); ++i)
     report.components.push_back(checks[i].judge(outcomes[i + 2]));
-  if (trial.full) {
-    exercise_compiler(report, trial, selected);
-    exercise_gpu_libraries(report, trial);
+  if (options.full) {
+    exercise_compiler(report, options, selected);
+    exercise_gpu_libraries(report, options);
   }
   return report;
 }
 
-std::optional<Install> toolkit_on_path(const Trial& trial) {
-  const fs::path first = trial.environment.find_program("nvcc");
+std::optional<toolkit::Install> toolkit_on_path(const VerifyOptions& options) {
+  const fs::path first = options.environment.find_program("nvcc");
   if (first.empty()) return std::nullopt;
-  const fs::path compiler = compiler_behind(first, trial);
-  for (const Install& install : read_installs_around(compiler)) {
-    if (install.has("nvcc") && same_file(contents_of(install).find("bin/nvcc"), compiler)) return install;
+  const fs::path compiler = compiler_behind(first, options);
+  for (const toolkit::Install& install : toolkit::read_installs_around(compiler)) {
+    if (install.has("nvcc") && same_file(toolkit::contents_of(install).find("bin/nvcc"), compiler))
+      return install;
   }
   return std::nullopt;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::probe

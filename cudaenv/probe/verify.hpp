@@ -1,14 +1,14 @@
 #pragma once
 
+#include "probe/options.hpp"
 #include "probe/report.hpp"
-#include "probe/trial.hpp"
 
-namespace cudaenv {
+namespace cudaenv::probe {
 
-/// Probes the trial's environment: each library in its own child, all side by side. Nothing is cached.
-Report verify(Trial trial);
+/// Probes the environment: each library in its own child, all side by side. Nothing is cached.
+Report verify(VerifyOptions options);
 
 /// The toolkit of the first nvcc on PATH, to judge against when nothing is selected. It has no name.
-std::optional<Install> toolkit_on_path(const Trial& trial);
+std::optional<toolkit::Install> toolkit_on_path(const VerifyOptions& options);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::probe

@@ -8,7 +8,7 @@
 #include "loader/search.hpp"
 #include "toolkit/catalogue.hpp"
 
-namespace cudaenv {
+namespace cudaenv::python {
 namespace {
 
 /// The text of a top-level `name = 'text'` or `name: Type = 'text'`.
@@ -53,8 +53,8 @@ Version conda_dependency(const fs::path& site, const std::string& package, const
     const std::string text = read_or_empty(file, 65536);
     const std::string_view depends = before(after(text, "\"depends\""), "]");
     for (const std::string& name : names) {
-      const std::string_view requirement = before(after(depends, cat('"', name, ' ')), "\"");
-      if (!requirement.empty()) return lowest_allowed(cat(' ', requirement)).head(3);
+      const std::string_view requirement = before(after(depends, fmt::format("\"{} ", name)), "\"");
+      if (!requirement.empty()) return lowest_allowed(fmt::format(" {}", requirement)).head(3);
     }
   }
   return {};
@@ -69,8 +69,8 @@ Version conda_cuda_major(const fs::path& site, const std::string& package) {
 }
 
 Version needed_major(const fs::path& binary, std::string_view stem) {
-  for (const std::string& name : Requester::read(binary).linkage.needed) {
-    if (stem_of(name) == stem) return suffix_of(name).head(1);
+  for (const std::string& name : loader::Requester::read(binary).linkage.needed) {
+    if (toolkit::stem_of(name) == stem) return toolkit::suffix_of(name).head(1);
   }
   return {};
 }
@@ -107,7 +107,7 @@ void read_tensorflow(Framework& tensorflow, const fs::path& site) {
   tensorflow.cuda = Version::leading(value_of("cuda_version")).release();
   tensorflow.cudnn = Version::leading(value_of("cudnn_version"));
   if (tensorflow.cuda.empty()) {
-    const TestedBuild tested = tensorflow_build(Version::leading(tensorflow.version));
+    const compat::TestedBuild tested = compat::tensorflow_build(Version::leading(tensorflow.version));
     tensorflow.cuda = tested.cuda;
     tensorflow.cudnn = tested.cudnn;
   }
@@ -119,11 +119,11 @@ void read_jax(Framework& jax, const fs::path& site) {
   jax.cuda = Version::leading(after(jaxlib, "+cuda")).head(1);
   if (const std::string_view digits = after(jaxlib, ".cudnn"); digits.size() >= 2) {
     jax.cudnn = Version::leading(
-        cat(digits[0], '.', digits.size() == 3 && digits[1] == '0' ? "0" : digits.substr(1)));
+        fmt::format("{}.{}", digits[0], digits.size() == 3 && digits[1] == '0' ? "0" : digits.substr(1)));
   }
   for (const fs::path& plugin : expand(site, "jax_plugins/xla_cuda[0-9]*/*.so")) {
     jax.cuda = Version::leading(after(name_of(plugin.parent_path()), "xla_cuda"));
-    jax.cudnn = cudnn_in_metadata(site, cat("jax_cuda", jax.cuda, "_plugin"));
+    jax.cudnn = cudnn_in_metadata(site, fmt::format("jax_cuda{}_plugin", jax.cuda));
   }
   if (jax.cuda.empty()) jax.cuda = conda_cuda_major(site, "jaxlib");
   if (jax.cudnn.empty()) jax.cudnn = conda_cudnn(site, "jaxlib");
@@ -135,11 +135,11 @@ void read_cupy(Framework& cupy, const fs::path& site) {
     const std::string tag(before(after(name, "cupy_cuda"), "-"));  // 12x, 117 or 92
     if (tag.size() < 2 || !name.ends_with(".dist-info")) continue;
     cupy.version = before(after(name, "-"), ".dist-info");
-    cupy.cuda = Version::leading(cat(tag.substr(0, tag.size() - 1), '.', tag.back()));
+    cupy.cuda = Version::leading(fmt::format("{}.{}", tag.substr(0, tag.size() - 1), tag.back()));
   }
   if (cupy.cuda.empty()) cupy.cuda = conda_cuda_major(site, "cupy");
   try {
-    const Value wheel = parse_json(read_file(cupy.folder / ".data/_wheel.json").value_or("{}"));
+    const Value wheel = parse_json_value(read_file(cupy.folder / ".data/_wheel.json").value_or("{}"));
     if (cupy.cuda.empty()) cupy.cuda = Version::leading(wheel["cuda"].text());
     cupy.cudnn = Version::leading(wheel["cudnn"]["version"].text());
   } catch (const Error&) {
@@ -177,8 +177,9 @@ constexpr std::array<Reader, 6> readers{{{"torch", read_torch},
 }  // namespace
 
 std::string Framework::describe() const {
-  const std::string build = cuda.empty() ? "no CUDA" : cat("CUDA ", cuda, cuda.size() == 1 ? ".x" : "");
-  return cat(name, version.empty() ? "" : " ", before(version, "+"), " (", build, ')');
+  const std::string build =
+      cuda.empty() ? "no CUDA" : fmt::format("CUDA {}{}", cuda, cuda.size() == 1 ? ".x" : "");
+  return fmt::format("{}{}{} ({})", name, version.empty() ? "" : " ", before(version, "+"), build);
 }
 
 std::vector<Framework> frameworks_of(const Python& python) {
@@ -196,4 +197,4 @@ std::vector<Framework> frameworks_of(const Python& python) {
   return frameworks;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::python

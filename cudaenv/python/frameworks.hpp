@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "compat/version.hpp"
+#include "base/version.hpp"
 #include "python/interpreter.hpp"
 
-namespace cudaenv {
+namespace cudaenv::python {
 
 struct Framework {
   std::string name;  ///< The import name: torch, paddle, tensorflow, jax, cupy or onnxruntime.
@@ -22,4 +22,4 @@ struct Framework {
 /// The frameworks that this Python would import, read from their files.
 std::vector<Framework> frameworks_of(const Python& python);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::python

@@ -1,8 +1,8 @@
 #include "python/interpreter.hpp"
 
-#include "compat/version.hpp"
+#include "base/version.hpp"
 
-namespace cudaenv {
+namespace cudaenv::python {
 namespace {
 
 bool is_python_name(const std::string& name) {
@@ -70,9 +70,10 @@ void add_base_folders(Paths& folders, const fs::path& prefix, const std::string&
                       "site-packages");
   }
   for (const std::string& pattern :
-       {cat("local/lib/", library, "/dist-packages"), cat("local/lib64/", library, "/site-packages"),
-        cat("local/lib/", library, "/site-packages"), cat("lib64/", library, "/site-packages"),
-        cat("lib/", library, "/site-packages"), cat("lib/python3/dist-packages")}) {
+       {fmt::format("local/lib/{}/dist-packages", library),
+        fmt::format("local/lib64/{}/site-packages", library),
+        fmt::format("local/lib/{}/site-packages", library), fmt::format("lib64/{}/site-packages", library),
+        fmt::format("lib/{}/site-packages", library), std::string("lib/python3/dist-packages")}) {
     if (is_folder(prefix / pattern)) add_once(folders, real_path(prefix / pattern));
   }
 }
@@ -129,4 +130,4 @@ std::optional<Python> python_of_command(const std::string& command, const Enviro
   return first_python(environment);
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::python

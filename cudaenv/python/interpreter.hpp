@@ -6,7 +6,7 @@
 
 #include "base/environment.hpp"
 
-namespace cudaenv {
+namespace cudaenv::python {
 
 struct Python {
   fs::path interpreter;  ///< Not resolved, since a venv's link is what makes it a venv.
@@ -22,4 +22,4 @@ std::optional<Python> first_python(const Environment& environment);
 /// The command's own interpreter when it is Python or a Python script, else the first on PATH.
 std::optional<Python> python_of_command(const std::string& command, const Environment& environment);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::python

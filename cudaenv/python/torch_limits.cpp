@@ -1,12 +1,12 @@
 #include "python/torch_limits.hpp"
 
-namespace cudaenv {
+namespace cudaenv::python {
 namespace {
 
 /// From a row such as `'12.8': ((6, 0, 0), (14, 0)),`, whose last number is the first that is too new.
 int limit_in(std::string_view source, std::string_view table, const Version& release) {
-  const std::string rows = replace_all(before(after(source, cat('\n', table)), "}"), "\"", "'");
-  const std::string_view row = before(after(rows, cat('\'', release, "':")), "\n");
+  const std::string rows = replace_all(before(after(source, fmt::format("\n{}", table)), "}"), "\"", "'");
+  const std::string_view row = before(after(rows, fmt::format("'{}':", release)), "\n");
   return std::max(Version::leading(row.substr(row.rfind('(') + 1))[0] - 1, 0);
 }
 
@@ -21,13 +21,14 @@ TorchLimits TorchLimits::of(const std::optional<Python>& python, const Version& 
   return {};
 }
 
-std::string TorchLimits::refusal(const HostCompiler& compiler, const Version& release) const {
-  return cat(compiler.describe(), " is too new for torch's extensions, which with CUDA ", release,
-             " take up to ", limit_for(compiler));
+std::string TorchLimits::refusal(const toolkit::HostCompiler& compiler, const Version& release) const {
+  return fmt::format("{} is too new for torch's extensions, which with CUDA {} take up to {}",
+                     compiler.describe(), release, limit_for(compiler));
 }
 
-std::optional<HostCompiler> compiler_of_torch(const Environment& environment) {
-  return identify_compiler(environment.get("CXX").empty() ? "c++" : environment.get("CXX"), environment);
+std::optional<toolkit::HostCompiler> compiler_of_torch(const Environment& environment) {
+  return toolkit::identify_compiler(environment.get("CXX").empty() ? "c++" : environment.get("CXX"),
+                                    environment);
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::python

@@ -3,7 +3,7 @@
 #include "toolkit/catalogue.hpp"
 #include "toolkit/layouts.hpp"
 
-namespace cudaenv {
+namespace cudaenv::python {
 
 bool may_have_wheel_libraries(const Python& python) {
   return std::ranges::any_of(python.site_folders, [](const fs::path& site) {
@@ -18,15 +18,16 @@ WheelLibraries wheel_libraries(const Python& python, int cuda_major) {
     std::stable_partition(folders.begin(), folders.end(), [&](const fs::path& folder) {
       const std::string package = name_of(folder.parent_path());
       const bool is_tree = package.starts_with("cu") && is_digit(package[2]);
-      return is_tree ? package == cat("cu", cuda_major) : cuda_major < 13;
+      return is_tree ? package == fmt::format("cu{}", cuda_major) : cuda_major < 13;
     });
-    for (const fs::path& folder : folders) wheels.contents.add_folder("lib", folder, is_shared_library);
+    for (const fs::path& folder : folders)
+      wheels.contents.add_folder("lib", folder, toolkit::is_shared_library);
     // Up to 1.12, and from its own index up to 2.1, torch carries the libraries itself.
     wheels.contents.add_folder("lib", site / "torch/lib", [](std::string_view name) {
-      return is_shared_library(name) && is_nvidia_library(name);
+      return toolkit::is_shared_library(name) && toolkit::is_nvidia_library(name);
     });
-    wheels.versions.merge(wheel_versions(site, cuda_major));
-    wheels.versions.merge(wheel_versions(site));
+    wheels.versions.merge(toolkit::wheel_versions(site, cuda_major));
+    wheels.versions.merge(toolkit::wheel_versions(site));
   }
   return wheels;
 }
@@ -44,4 +45,4 @@ bool is_in_packages(const fs::path& file, const Python& python) {
   });
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::python

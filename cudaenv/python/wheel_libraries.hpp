@@ -4,12 +4,12 @@
 #include "toolkit/contents.hpp"
 #include "toolkit/install.hpp"
 
-namespace cudaenv {
+namespace cudaenv::python {
 
 /// The NVIDIA libraries that pip put into a Python environment.
 struct WheelLibraries {
-  Contents contents;  ///< Shared libraries only, all under `lib/`.
-  Versions versions;
+  toolkit::Contents contents;  ///< Shared libraries only, all under `lib/`.
+  toolkit::Versions versions;
 };
 
 /// Whether wheel_libraries could find any. It costs a few `stat` calls.
@@ -19,4 +19,4 @@ WheelLibraries wheel_libraries(const Python& python, int cuda_major);
 /// Whether a real path is one of this Python's packages' files.
 bool is_in_packages(const fs::path& file, const Python& python);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::python

@@ -2,14 +2,13 @@
 
 // One entry of registry.toml. cudaenv(5) describes the keys.
 
-#include "base/value.hpp"
+#include "base/toml.hpp"
 #include "toolkit/install.hpp"
 
-namespace cudaenv {
+namespace cudaenv::registry {
 
-Value entry_of(const Install& install);
+toml::table entry_of(const toolkit::Install& install);
 /// Nothing when a required key is missing or wrong.
-std::optional<Install> install_from(const Value& entry);
-Value table_of(const Versions& versions);
+std::optional<toolkit::Install> install_from(TomlNode entry);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::registry

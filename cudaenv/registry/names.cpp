@@ -2,8 +2,9 @@
 
 #include "base/encoding.hpp"
 #include "base/error.hpp"
+#include "toolkit/catalogue.hpp"
 
-namespace cudaenv {
+namespace cudaenv::registry {
 namespace {
 
 bool is_word_character(char c) {
@@ -11,9 +12,9 @@ bool is_word_character(char c) {
 }
 bool is_name_character(char c) { return is_word_character(c) || contains("._+-", {&c, 1}); }
 
-std::string environment_name(const Install& install) {
+std::string environment_name(const toolkit::Install& install) {
   fs::path folder = install.root;
-  if (install.layout == Layout::wheels && name_of(folder).ends_with("-packages")) {
+  if (install.layout == toolkit::Layout::wheels && name_of(folder).ends_with("-packages")) {
     folder = folder.parent_path().parent_path().parent_path();
   }
   if (is_one_of(name_of(folder), {".venv", "venv", ".env", "env"})) folder = folder.parent_path();
@@ -35,7 +36,7 @@ std::optional<Version> version_spelled(std::string_view word) {
     rest.remove_prefix(2);  // cu12, cu124, cu92
     const std::size_t major_digits = rest[0] == '1' || rest.size() > 2 ? 2 : 1;
     if (rest.size() <= major_digits) return Version::parse(rest);
-    return Version::parse(cat(rest.substr(0, major_digits), '.', rest.substr(major_digits)));
+    return Version::parse(fmt::format("{}.{}", rest.substr(0, major_digits), rest.substr(major_digits)));
   }
   for (const std::string_view prefix : {"cuda-", "cuda_", "cuda", "cu", "v"}) {
     if (rest.starts_with(prefix)) rest.remove_prefix(prefix.size());
@@ -51,34 +52,35 @@ bool is_name_spelling(std::string_view word) {
 
 void check_name(const std::string& name) {
   if (!is_name_spelling(name)) {
-    throw bad_input(cat('`', name, "` cannot be a name"),
+    throw bad_input(fmt::format("`{}` cannot be a name", name),
                     "use up to 100 letters, digits and `._+-`, starting with a letter");
   }
-  if (version_spelled(name) ||
-      is_one_of(lower(name), {"latest", "auto", "system", "none", "cuda", "cudnn", "nccl", "gcc"})) {
-    throw bad_input(cat('`', name, "` would read as a version or a keyword"),
-                    cat("choose another name, such as `my-", name, '`'));
+  if (version_spelled(name) || toolkit::is_addon(lower(name)) ||
+      is_one_of(lower(name), {"latest", "auto", "system", "none", "cuda", "gcc"})) {
+    throw bad_input(fmt::format("`{}` would read as a version or a keyword", name),
+                    fmt::format("choose another name, such as `my-{}`", name));
   }
 }
 
-std::string default_name(const Install& install) {
-  std::string name = cat(name_of(install.kind), '-', install.release);
+std::string default_name(const toolkit::Install& install) {
+  std::string name = fmt::format("{}-{}", to_string(install.kind), install.release);
   if (!install.is_toolkit()) {
     const auto& [component, version] = *install.components.begin();
-    name = cat(component, '-', version.release());
+    name = fmt::format("{}-{}", component, version.release());
     const auto built_for = install.built_for.find(component);
-    if (built_for != install.built_for.end()) name += cat("-cuda", built_for->second[0]);
+    if (built_for != install.built_for.end()) name += fmt::format("-cuda{}", built_for->second[0]);
   }
-  const bool in_environment = install.layout == Layout::conda || install.layout == Layout::wheels;
+  const bool in_environment =
+      install.layout == toolkit::Layout::conda || install.layout == toolkit::Layout::wheels;
   const std::string environment = in_environment ? environment_name(install) : "";
-  return environment.empty() ? name : cat(name, '-', environment);
+  return environment.empty() ? name : fmt::format("{}-{}", name, environment);
 }
 
-bool has_default_name(const Install& install) {
+bool has_default_name(const toolkit::Install& install) {
   if (install.components.empty()) return false;
   const std::string usual = default_name(install);
   return install.name == usual ||
          (install.name.starts_with(usual + '-') && parse_number(install.name.substr(usual.size() + 1)));
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::registry

@@ -3,11 +3,11 @@
 #include "base/places.hpp"
 #include "compat/gpus.hpp"
 
-namespace cudaenv {
+namespace cudaenv::registry {
 
 /// What a switch does to LD_LIBRARY_PATH.
 enum class Libs { automatic, toolkit, none };
-std::string_view name_of(Libs libs);
+std::string_view to_string(Libs libs);
 /// Throws bad input that names `origin`.
 Libs libs_named(const std::string& name, const std::string& origin);
 
@@ -22,6 +22,6 @@ struct Settings {
 };
 
 /// The GPUs that the work is for, by the first of `--gpu`, CUDAENV_GPU and the setting. Empty when none says.
-Gpus named_gpus(const std::string& option, const Environment& environment, const Places& places);
+compat::Gpus named_gpus(const std::string& option, const Environment& environment, const Places& places);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::registry

@@ -4,48 +4,46 @@
 #include "base/file_lock.hpp"
 #include "base/writing.hpp"
 #include "registry/entry_format.hpp"
-#include "registry/shortlist.hpp"
 
-namespace cudaenv {
+namespace cudaenv::registry {
 
-std::vector<Install> Store::installs() const {
-  const Value document = load_document(registry_file());
-  const Value& entries = document["install"];
-  if (!entries.is_null() && entries.type() != Value::Type::list)
-    throw damaged_document(registry_file(), "`install` is not a list");
-  std::vector<Install> all;
-  for (const Value& entry : entries.items()) {
-    std::optional<Install> install = install_from(entry);
-    if (!install) throw damaged_document(registry_file(), cat("entry ", all.size() + 1, " is incomplete"));
+std::vector<toolkit::Install> Store::installs() const {
+  const toml::table document = load_document(registry_file());
+  TomlNode entries = document["install"];
+  if (entries && !entries.is_array()) throw damaged_document(registry_file(), "`install` is not a list");
+  std::vector<toolkit::Install> all;
+  for (const TomlNode entry : items_of(entries)) {
+    std::optional<toolkit::Install> install = install_from(entry);
+    if (!install)
+      throw damaged_document(registry_file(), fmt::format("entry {} is incomplete", all.size() + 1));
     all.push_back(std::move(*install));
   }
   return all;
 }
 
-void Store::update(const std::function<void(std::vector<Install>&)>& edit) const {
+void Store::update(const std::function<void(std::vector<toolkit::Install>&)>& edit) const {
   make_folders(folder_);
   const FileLock lock(folder_ / ".lock");
-  const std::vector<Install> before = installs();
-  std::vector<Install> edited = before;
+  const std::vector<toolkit::Install> before = installs();
+  std::vector<toolkit::Install> edited = before;
   edit(edited);
   if (edited == before) return;
-  Value entries = Value::list();
-  for (const Install& install : edited) entries.push(entry_of(install));
-  write_atomically(registry_file(),
-                   sealed(to_toml(Value::table({{"format", document_format}, {"install", entries}}))));
+  toml::array entries;
+  for (const toolkit::Install& install : edited) entries.push_back(entry_of(install));
+  save_document(registry_file(), toml::table{{"install", std::move(entries)}});
 }
 
 std::optional<std::string> Store::default_request() const {
-  const Value document = load_document(default_file(), true);
-  return document["request"].is_null() ? std::nullopt : std::optional(document["request"].text());
+  const toml::table document = load_document(default_file(), true);
+  return document["request"] ? std::optional(text_of(document["request"])) : std::nullopt;
 }
 
 void Store::set_default_request(const std::optional<std::string>& request) const {
   make_folders(folder_);
   const FileLock lock(folder_ / ".lock");
   load_document(default_file(), true);  // Refuses to go on over a damaged or newer file.
-  if (request) return save_document(default_file(), Value::table({{"request", *request}}));
+  if (request) return save_document(default_file(), toml::table{{"request", *request}});
   remove_tree(default_file());
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::registry

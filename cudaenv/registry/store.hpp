@@ -6,16 +6,16 @@
 
 #include "toolkit/install.hpp"
 
-namespace cudaenv {
+namespace cudaenv::registry {
 
 /// The stored state in one folder: a user's, or the site's. An empty path is a store with nothing in it.
 class Store {
  public:
   explicit Store(fs::path folder) : folder_(std::move(folder)) {}
 
-  std::vector<Install> installs() const;
+  std::vector<toolkit::Install> installs() const;
   /// Reads, edits and writes under a lock. Nothing is written if `edit` throws or changes nothing.
-  void update(const std::function<void(std::vector<Install>&)>& edit) const;
+  void update(const std::function<void(std::vector<toolkit::Install>&)>& edit) const;
 
   /// The request that `global` stored.
   std::optional<std::string> default_request() const;
@@ -32,4 +32,4 @@ class Store {
   fs::path folder_;
 };
 
-}  // namespace cudaenv
+}  // namespace cudaenv::registry

@@ -7,27 +7,27 @@
 #include "registry/store.hpp"
 #include "selection/pin.hpp"
 
-namespace cudaenv {
+namespace cudaenv::selection {
 namespace {
 
 Request parse_from(const std::string& text, const std::string& source, const std::string& advice) {
   try {
     return parse_request(text);
   } catch (const Error& error) {
-    throw bad_input(cat(source, ": ", error.what()), advice);
+    throw bad_input(fmt::format("{}: {}", source, error.what()), advice);
   }
 }
 
 }  // namespace
 
-std::string_view name_of(Origin origin) {
+std::string_view to_string(Origin origin) {
   constexpr std::array<std::string_view, 5> names{"argument", "shell", "file", "global", "none"};
   return names.at(static_cast<std::size_t>(origin));
 }
 
 std::string Choice::source(const Places& places) const {
-  if (origin == Origin::shell) return cat(" (from ", version_variable, ')');
-  if (origin == Origin::file) return cat(" (from ", places.show(file), ')');
+  if (origin == Origin::shell) return fmt::format(" (from {})", version_variable);
+  if (origin == Origin::file) return fmt::format(" (from {})", places.show(file));
   if (origin != Origin::global) return "";
   return file.parent_path() == places.root ? " (your default)" : " (the site's default)";
 }
@@ -52,7 +52,7 @@ Choice standing_choice(const Environment& environment, const Places& places) {
   if (here.empty())
     throw Error("this folder has been deleted, so its pin is unknown", "change to one that exists");
   if (const fs::path pin = find_pin(here); !pin.empty()) return {read_pin(pin), Origin::file, pin};
-  for (const Store& store : {Store(places.root), Store(places.site)}) {
+  for (const registry::Store& store : {registry::Store(places.root), registry::Store(places.site)}) {
     if (const auto text = store.default_request()) {
       const fs::path file = store.default_file();
       return {parse_from(*text, file.string(), "`cudaenv global VERSION` sets it again"), Origin::global,
@@ -62,4 +62,4 @@ Choice standing_choice(const Environment& environment, const Places& places) {
   return {};
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::selection

@@ -3,13 +3,13 @@
 #include "base/places.hpp"
 #include "selection/request.hpp"
 
-namespace cudaenv {
+namespace cudaenv::selection {
 
 inline constexpr const char* version_variable = "CUDAENV_VERSION";
 
 /// In order of precedence.
 enum class Origin { argument, shell, file, global, none };
-std::string_view name_of(Origin origin);
+std::string_view to_string(Origin origin);
 
 /// A request, and where it came from.
 struct Choice {
@@ -26,4 +26,4 @@ fs::path shell_folder(const Environment& environment);
 /// The request that holds without an argument. With none anywhere it is `system`.
 Choice standing_choice(const Environment& environment, const Places& places);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::selection

@@ -6,7 +6,7 @@
 #include "base/encoding.hpp"
 #include "base/writing.hpp"
 
-namespace cudaenv {
+namespace cudaenv::selection {
 namespace {
 
 constexpr std::size_t largest_lock = std::size_t{1} << 20U;
@@ -15,21 +15,22 @@ Lock parse_lock(std::string_view bytes) {
   if (bytes.size() > largest_lock) throw Error("it is larger than 1 MiB");
   const std::optional<std::string> text = decode_text(bytes);
   if (!text) throw Error("it holds binary data");
-  const Value document = parse_toml(*text);
-  const long long format = document["format"].number();
+  const toml::table document = parse_toml(*text);
+  const int format = document["format"].value_or(0);
   if (format > document_format)
-    throw Error(cat("it has format ", format, ", from a newer cudaenv"), "upgrade");
-  if (format < 1 || document["request"].text().empty() || document["install"].items().empty())
+    throw Error(fmt::format("it has format {}, from a newer cudaenv", format), "upgrade cudaenv",
+                Error::Kind::newer_format);
+  if (format < 1 || text_of(document["request"]).empty() || items_of(document["install"]).empty())
     throw Error("it lacks a `format` number, a `request` text or an `[[install]]` table");
 
-  Lock lock{.request = parse_request(document["request"].text()).text()};
-  for (const Value& table : document["install"].items()) {
-    const std::string& platform = table["platform"].text();
+  Lock lock{.request = parse_request(text_of(document["request"])).text()};
+  for (const TomlNode table : items_of(document["install"])) {
+    const std::string platform = text_of(table["platform"]);
     if (!is_package_word(platform)) throw Error("an install has no `platform`");
     Recipe recipe = recipe_from(table);
     std::vector<Recipe>& recipes = lock.platforms[platform];
     if (recipe.component == "gcc" || std::ranges::count(recipes, recipe.component, &Recipe::component) != 0)
-      throw Error(cat("it has a ", recipe.component, " too many for ", platform));
+      throw Error(fmt::format("it has a {} too many for {}", recipe.component, platform));
     recipes.push_back(std::move(recipe));
   }
   for (auto& [platform, recipes] : lock.platforms) {
@@ -39,20 +40,21 @@ Lock parse_lock(std::string_view bytes) {
   return lock;
 }
 
-/// One package a line, so that a change reads well in a diff. Every value is a plain word.
-std::string text_of(const Recipe& recipe, const std::string& platform) {
-  const auto pairs = [](const Value& table) {
+/// One package a line, so that a change reads well in a diff; toml++ would sort the keys, the hash before
+/// the version. Every value is a plain word.
+std::string lock_text(const Recipe& recipe, const std::string& platform) {
+  const auto pairs = [](TomlNode table, std::string_view keys) {
     Strings all;
-    for (const auto& [key, value] : table.entries()) {
-      if (value.type() == Value::Type::text) all.push_back(cat(key, " = \"", value.text(), '"'));
+    for (const std::string& key : words(keys)) {
+      if (table[key]) all.push_back(fmt::format("{} = \"{}\"", key, text_of(table[key])));
     }
     return all;
   };
-  const Value table = table_of(recipe);
-  std::string text =
-      cat("\n[[install]]\nplatform = \"", platform, "\"\n", join(pairs(table), "\n"), "\npackages = [\n");
-  for (const Value& package : table["packages"].items())
-    text += cat("  { ", join(pairs(package), ", "), " },\n");
+  const toml::table table = table_of(recipe);
+  std::string text = fmt::format("\n[[install]]\nplatform = \"{}\"\n{}\npackages = [\n", platform,
+                                 join(pairs(TomlNode(table), "component source version cuda profile"), "\n"));
+  for (const TomlNode package : items_of(table["packages"]))
+    text += fmt::format("  {{ {} }},\n", join(pairs(package, "name version build sha256"), ", "));
   return text + "]\n";
 }
 
@@ -73,19 +75,20 @@ std::optional<Lock> read_lock(const fs::path& file) {
     return parse_lock(*bytes);
   } catch (const Error& error) {
     // A link may lead to a private file, whose words must not end up in a log.
-    throw bad_input(
-        cat(file, ": ", is_link(file) ? "it links to something that is not a lock" : error.what()),
-        error.next_step() == "upgrade" ? "upgrade cudaenv"
-                                       : "restore it, or delete it and run `cudaenv lock`");
+    throw bad_input(fmt::format("{}: {}", file,
+                                is_link(file) ? "it links to something that is not a lock" : error.what()),
+                    error.kind() == Error::Kind::newer_format
+                        ? error.next_step()
+                        : "restore it, or delete it and run `cudaenv lock`");
   }
 }
 
 void write_lock(const fs::path& file, const Lock& lock) {
-  std::string text =
-      cat("# Written by `cudaenv lock`. `cudaenv install` reproduces it.\nformat = ", document_format,
-          "\nrequest = \"", lock.request, "\"\n");
+  std::string text = fmt::format(
+      "# Written by `cudaenv lock`. `cudaenv install` reproduces it.\nformat = {}\nrequest = \"{}\"\n",
+      document_format, lock.request);
   for (const auto& [platform, recipes] : lock.platforms) {
-    for (const Recipe& recipe : recipes) text += text_of(recipe, platform);
+    for (const Recipe& recipe : recipes) text += lock_text(recipe, platform);
   }
   write_atomically(file, text);
 }
@@ -101,11 +104,11 @@ std::vector<Recipe> locked_recipes(const Choice& choice) {
   }
 }
 
-bool is_made_of(const Install& install, const Recipe& recipe) {
-  if (install.kind != Kind::managed || install.is_toolkit() != recipe.is_toolkit()) return false;
-  const std::string marker = read_or_empty(install.root / managed_mark);
+bool is_made_of(const toolkit::Install& install, const Recipe& recipe) {
+  if (install.kind != toolkit::Kind::managed || install.is_toolkit() != recipe.is_toolkit()) return false;
+  const std::string marker = read_or_empty(install.root / toolkit::managed_mark);
   return std::ranges::all_of(recipe.packages,
                              [&](const Package& package) { return contains(marker, package.sha256); });
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::selection

@@ -8,7 +8,7 @@
 #include "selection/recipe.hpp"
 #include "toolkit/install.hpp"
 
-namespace cudaenv {
+namespace cudaenv::selection {
 
 inline constexpr const char* lock_name = "cudaenv.lock";
 
@@ -30,6 +30,6 @@ void write_lock(const fs::path& file, const Lock& lock);
 std::vector<Recipe> locked_recipes(const Choice& choice);
 
 /// Whether a managed install has every package of a recipe. It costs one small read.
-bool is_made_of(const Install& install, const Recipe& recipe);
+bool is_made_of(const toolkit::Install& install, const Recipe& recipe);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::selection

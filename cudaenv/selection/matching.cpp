@@ -3,13 +3,13 @@
 #include "base/error.hpp"
 #include "compat/limits.hpp"
 
-namespace cudaenv {
+namespace cudaenv::selection {
 
-bool runs_on(const Install& install, const std::string& processor) {
+bool runs_on(const toolkit::Install& install, const std::string& processor) {
   return install.processor.empty() || install.processor == processor;
 }
 
-bool matches(const Request& request, const Install& install) {
+bool matches(const Request& request, const toolkit::Install& install) {
   if (!install.is_toolkit()) return false;
   if (request.type == Request::Type::name) return install.name == request.name;
   if (request.type != Request::Type::version) return true;
@@ -20,8 +20,9 @@ bool matches(const Request& request, const Install& install) {
   return install.version_of("nvcc").starts_with(wanted) || install.version_of("cudart").starts_with(wanted);
 }
 
-bool ranks_above(const Install& left, const Install& right, const Preferences& preferences) {
-  const auto merit = [&](const Install& install) {
+bool ranks_above(const toolkit::Install& left, const toolkit::Install& right,
+                 const Preferences& preferences) {
+  const auto merit = [&](const toolkit::Install& install) {
     const bool active = std::ranges::any_of(preferences.active_environments, [&](const fs::path& prefix) {
       return install.root == prefix || is_within(install.root, prefix / "lib");
     });
@@ -31,14 +32,14 @@ bool ranks_above(const Install& left, const Install& right, const Preferences& p
   return merit(left) != merit(right) ? merit(left) > merit(right) : left.name < right.name;
 }
 
-Version cuda_wanted_by(const std::vector<Framework>& frameworks) {
-  const Framework* leader = nullptr;
-  for (const Framework& framework : frameworks) {
+Version cuda_wanted_by(const std::vector<python::Framework>& frameworks) {
+  const python::Framework* leader = nullptr;
+  for (const python::Framework& framework : frameworks) {
     if (framework.cuda.empty()) continue;
     if (leader != nullptr && leader->cuda[0] != framework.cuda[0]) {
-      throw Error(cat("no one toolkit fits both ", leader->describe(), " and ", framework.describe()),
-                  cat("install a build of ", framework.name, " for CUDA ", leader->cuda[0],
-                      ", or name a version instead of `auto`"));
+      throw Error(fmt::format("no one toolkit fits both {} and {}", leader->describe(), framework.describe()),
+                  fmt::format("install a build of {} for CUDA {}, or name a version instead of `auto`",
+                              framework.name, leader->cuda[0]));
     }
     // The readers list first the frameworks that people build extensions for.
     if (leader == nullptr || leader->cuda.size() < framework.cuda.size()) leader = &framework;
@@ -46,15 +47,15 @@ Version cuda_wanted_by(const std::vector<Framework>& frameworks) {
   return leader == nullptr ? Version() : leader->cuda;
 }
 
-bool suits_better(const Install& left, const Install& right, const Version& wanted, const DriverFacts& driver,
-                  const Preferences& preferences) {
-  const auto merit = [&](const Install& install) {
-    const DriverFit fit = driver.fit(install.release);
+bool suits_better(const toolkit::Install& left, const toolkit::Install& right, const Version& wanted,
+                  const machine::DriverFacts& driver, const Preferences& preferences) {
+  const auto merit = [&](const toolkit::Install& install) {
+    const compat::DriverFit fit = driver.fit(install.release);
     const int distance = wanted.size() < 2 ? 0 : std::abs(install.release[1] - wanted[1]);
-    return std::tuple(install.has("nvcc"), fit != DriverFit::too_old, distance == 0,
-                      fit != DriverFit::limited, -distance);
+    return std::tuple(install.has("nvcc"), fit != compat::DriverFit::too_old, distance == 0,
+                      fit != compat::DriverFit::limited, -distance);
   };
   return merit(left) != merit(right) ? merit(left) > merit(right) : ranks_above(left, right, preferences);
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::selection

@@ -5,10 +5,10 @@
 #include "selection/matching.hpp"
 #include "toolkit/catalogue.hpp"
 
-namespace cudaenv {
+namespace cudaenv::selection {
 namespace {
 
-bool supplies(const Install& install, const std::string& component, const std::string& wanted) {
+bool supplies(const toolkit::Install& install, const std::string& component, const std::string& wanted) {
   if (install.missing || !install.has(component)) return false;
   const auto version = Version::parse(wanted);
   return wanted.empty() ||
@@ -16,63 +16,66 @@ bool supplies(const Install& install, const std::string& component, const std::s
 }
 
 /// The present installs that pass `filter`, best first.
-std::vector<Install> suppliers(Registry& registry, const std::string& component,
-                               const Registry::Filter& filter) {
-  std::vector<Install> found;
+std::vector<toolkit::Install> suppliers(registry::Registry& registry, const std::string& component,
+                                        const registry::Registry::Filter& filter) {
+  std::vector<toolkit::Install> found;
   std::ranges::copy_if(registry.entries(), std::back_inserter(found), filter);
-  for (Install& install : found) install = registry.current(install);
-  std::erase_if(found, [&](const Install& install) { return !filter(install); });
-  std::ranges::stable_sort(found, std::greater<>(), [&](const Install& install) {
+  for (toolkit::Install& install : found) install = registry.current(install);
+  std::erase_if(found, [&](const toolkit::Install& install) { return !filter(install); });
+  std::ranges::stable_sort(found, std::greater<>(), [&](const toolkit::Install& install) {
     return std::tuple(install.version_of(component), install.on_its_own, -static_cast<int>(install.kind));
   });
   return found;
 }
 
-Install requested_supplier(const Install& toolkit, const std::string& component, const std::string& wanted,
-                           Registry& registry) {
-  const std::vector<Install> found = suppliers(
-      registry, component, [&](const Install& install) { return supplies(install, component, wanted); });
-  for (const Install& supplier : found) {
+toolkit::Install requested_supplier(const toolkit::Install& toolkit, const std::string& component,
+                                    const std::string& wanted, registry::Registry& registry) {
+  const std::vector<toolkit::Install> found =
+      suppliers(registry, component,
+                [&](const toolkit::Install& install) { return supplies(install, component, wanted); });
+  for (const toolkit::Install& supplier : found) {
     if (pairing_obstacle(supplier, component, toolkit).empty()) return supplier;
   }
   Strings usable;
-  for (const Install& install : registry.entries()) {
+  for (const toolkit::Install& install : registry.entries()) {
     if (install.has(component) && pairing_obstacle(install, component, toolkit).empty()) {
       add_once(usable, install.version_of(component).string());
     }
   }
-  const std::string next_step =
-      cat(usable.empty() ? "" : cat("for CUDA ", toolkit.release, " there is ", join(usable, ", "), "; "),
-          "`cudaenv add PATH` registers another, or `cudaenv install ", toolkit.name, ' ', component,
-          Version::parse(wanted) ? '=' + wanted : "", "` gets one");
+  const std::string next_step = fmt::format(
+      "{}`cudaenv add PATH` registers another, or `cudaenv install {} {}{}` gets one",
+      usable.empty() ? "" : fmt::format("for CUDA {} there is {}; ", toolkit.release, join(usable, ", ")),
+      toolkit.name, component, Version::parse(wanted) ? '=' + wanted : "");
   if (!found.empty()) throw Error(pairing_obstacle(found[0], component, toolkit), next_step);
-  throw Error(cat("no ", title_of(component), wanted.empty() ? "" : " ", wanted, " is registered"),
-              next_step);
+  throw Error(
+      fmt::format("no {}{}{} is registered", toolkit::title_of(component), wanted.empty() ? "" : " ", wanted),
+      next_step);
 }
 
 }  // namespace
 
-std::string pairing_obstacle(const Install& supplier, const std::string& component, const Install& toolkit) {
+std::string pairing_obstacle(const toolkit::Install& supplier, const std::string& component,
+                             const toolkit::Install& toolkit) {
   const Version version = supplier.version_of(component);
-  const std::string subject = cat(title_of(component), ' ', version, " (", supplier.name, ')');
+  const std::string subject = fmt::format("{} {} ({})", toolkit::title_of(component), version, supplier.name);
   if (!toolkit.processor.empty() && !runs_on(supplier, toolkit.processor))
-    return cat(subject, " is for ", supplier.processor, " processors");
+    return fmt::format("{} is for {} processors", subject, supplier.processor);
   const auto built_for = supplier.built_for.find(component);
   const Version cuda = built_for != supplier.built_for.end() ? built_for->second : supplier.release;
-  if (!cuda.empty() && !build_suits(cuda, toolkit.release)) {
-    return cat(subject, " was built for CUDA ", cuda[0] >= 11 ? cuda.head(1) : cuda,
-               ", and cannot work with ", toolkit.release);
+  if (!cuda.empty() && !compat::build_suits(cuda, toolkit.release)) {
+    return fmt::format("{} was built for CUDA {}, and cannot work with {}", subject,
+                       cuda[0] >= 11 ? cuda.head(1) : cuda, toolkit.release);
   }
-  if (cuda.empty() && component == "cudnn" && !cudnn_exists_for(version, toolkit.release).value_or(true)) {
-    return cat(subject, " has no build for CUDA ", toolkit.release);
+  if (cuda.empty() && !compat::has_build_for(component, version, toolkit.release).value_or(true)) {
+    return fmt::format("{} has no build for CUDA {}", subject, toolkit.release);
   }
   return {};
 }
 
-Combination pair_addons(const Install& toolkit, const Request& request, Registry& registry) {
-  Combination combination{.toolkit = toolkit};
-  for (const std::string_view name : addon_components) {
-    const std::string component(name);
+toolkit::Combination pair_addons(const toolkit::Install& toolkit, const Request& request,
+                                 registry::Registry& registry) {
+  toolkit::Combination combination{.toolkit = toolkit};
+  for (const std::string& component : toolkit::addon_components()) {
     const auto asked = request.addons.find(component);
     if (asked != request.addons.end()) {
       if (asked->second == "none") {
@@ -82,14 +85,16 @@ Combination pair_addons(const Install& toolkit, const Request& request, Registry
       }
     } else if (!toolkit.has(component)) {
       // Unasked, only a build that is known to fit will do.
-      const std::vector<Install> found = suppliers(registry, component, [&](const Install& install) {
-        return install.on_its_own && supplies(install, component, "") &&
-               install.built_for.contains(component) && pairing_obstacle(install, component, toolkit).empty();
-      });
+      const std::vector<toolkit::Install> found =
+          suppliers(registry, component, [&](const toolkit::Install& install) {
+            return install.on_its_own && supplies(install, component, "") &&
+                   install.built_for.contains(component) &&
+                   pairing_obstacle(install, component, toolkit).empty();
+          });
       if (!found.empty()) combination.addons[component] = found[0];
     }
   }
   return combination;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::selection

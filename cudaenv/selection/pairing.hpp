@@ -3,13 +3,15 @@
 #include "registry/registry.hpp"
 #include "selection/request.hpp"
 
-namespace cudaenv {
+namespace cudaenv::selection {
 
-/// Why a supplier's cuDNN or NCCL cannot work beside a toolkit; empty when it can.
-std::string pairing_obstacle(const Install& supplier, const std::string& component, const Install& toolkit);
+/// Why a supplier's add-on cannot work beside a toolkit; empty when it can.
+std::string pairing_obstacle(const toolkit::Install& supplier, const std::string& component,
+                             const toolkit::Install& toolkit);
 
 /// The toolkit with the add-ons asked for. Where it has none and none is asked for, it takes the newest
 /// compatible one that stands on its own. Throws with the reason when a request cannot be met.
-Combination pair_addons(const Install& toolkit, const Request& request, Registry& registry);
+toolkit::Combination pair_addons(const toolkit::Install& toolkit, const Request& request,
+                                 registry::Registry& registry);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::selection

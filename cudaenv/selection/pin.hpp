@@ -5,7 +5,7 @@
 #include "base/files.hpp"
 #include "selection/request.hpp"
 
-namespace cudaenv {
+namespace cudaenv::selection {
 
 inline constexpr const char* pin_name = ".cuda-version";
 
@@ -17,4 +17,4 @@ Request read_pin(const fs::path& file);
 /// A link at that name is replaced, never written through.
 void write_pin(const fs::path& file, const Request& request);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::selection

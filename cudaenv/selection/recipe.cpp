@@ -3,30 +3,33 @@
 #include <array>
 
 #include "base/error.hpp"
+#include "toolkit/catalogue.hpp"
 
-namespace cudaenv {
+namespace cudaenv::selection {
 namespace {
 
 constexpr std::array<std::string_view, 3> profile_names{"minimal", "default", "full"};
 constexpr std::size_t most_packages = 200;
 
-Package package_from(const Value& table) {
-  Package package{.name = table["name"].text(),
-                  .version = table["version"].text(),
-                  .build = table["build"].text(),
-                  .sha256 = lower(table["sha256"].text())};
+Package package_from(TomlNode table) {
+  Package package{.name = text_of(table["name"]),
+                  .version = text_of(table["version"]),
+                  .build = text_of(table["build"]),
+                  .sha256 = lower(text_of(table["sha256"]))};
   // One of conda's own packages starts with an underscore.
   if (!is_package_word(trim(package.name, "_")))
     throw Error("a package's `name` is missing or is not a plain name");
   if (!is_package_word(package.version) || (!package.build.empty() && !is_package_word(package.build)))
-    throw Error(cat("the `version` or `build` of ", package.name, " is missing or is not a plain word"));
-  if (!is_sha256(package.sha256)) throw Error(cat("the `sha256` of ", package.name, " is not 64 hex digits"));
+    throw Error(
+        fmt::format("the `version` or `build` of {} is missing or is not a plain word", package.name));
+  if (!is_sha256(package.sha256))
+    throw Error(fmt::format("the `sha256` of {} is not 64 hex digits", package.name));
   return package;
 }
 
 }  // namespace
 
-std::string_view name_of(Profile profile) { return profile_names.at(static_cast<std::size_t>(profile)); }
+std::string_view to_string(Profile profile) { return profile_names.at(static_cast<std::size_t>(profile)); }
 
 std::optional<Profile> profile_named(std::string_view name) {
   const auto* found = std::ranges::find(profile_names, name);
@@ -63,39 +66,39 @@ bool is_sha256(std::string_view text) {
   return text.size() == 64 && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
 }
 
-Value table_of(const Recipe& recipe) {
-  Value packages = Value::list();
+toml::table table_of(const Recipe& recipe) {
+  toml::array packages;
   for (const Package& package : recipe.packages) {
-    packages.push(Value::table({{"name", package.name},
-                                {"version", package.version},
-                                {"build", Value::text_or_null(package.build)},
-                                {"sha256", package.sha256}}));
+    toml::table row{{"name", package.name}, {"version", package.version}, {"sha256", package.sha256}};
+    insert_unless_empty(row, "build", package.build);
+    packages.push_back(std::move(row));
   }
-  return Value::table({{"component", recipe.component},
-                       {"source", recipe.source},
-                       {"version", recipe.version.string()},
-                       {"cuda", Value::text_or_null(recipe.cuda.string())},
-                       {"profile", recipe.is_toolkit() ? Value(name_of(recipe.profile)) : Value()},
-                       {"packages", packages}});
+  toml::table table{{"component", recipe.component},
+                    {"source", recipe.source},
+                    {"version", recipe.version.string()},
+                    {"packages", std::move(packages)}};
+  insert_unless_empty(table, "cuda", recipe.cuda.string());
+  if (recipe.is_toolkit()) table.insert("profile", to_string(recipe.profile));
+  return table;
 }
 
-Recipe recipe_from(const Value& table) {
-  Recipe recipe{.component = table["component"].text(),
-                .source = table["source"].text(),
-                .version = Version::parse(table["version"].text()).value_or(Version()),
-                .cuda = Version::parse(table["cuda"].text()).value_or(Version()),
-                .profile = profile_named(table["profile"].text()).value_or(Profile::usual)};
-  if (!is_one_of(recipe.component, {"cuda", "cudnn", "nccl", "gcc"}))
-    throw Error("`component` is not cuda, cudnn, nccl or gcc");
+Recipe recipe_from(TomlNode table) {
+  Recipe recipe{.component = text_of(table["component"]),
+                .source = text_of(table["source"]),
+                .version = Version::parse(text_of(table["version"])).value_or(Version()),
+                .cuda = Version::parse(text_of(table["cuda"])).value_or(Version()),
+                .profile = profile_named(text_of(table["profile"])).value_or(Profile::usual)};
+  if (!is_one_of(recipe.component, {"cuda", "gcc"}) && !toolkit::is_addon(recipe.component))
+    throw Error(fmt::format("`component` is not cuda, {} or gcc", join(toolkit::addon_components(), ", ")));
   if (!is_one_of(recipe.source, {"nvidia", "conda", "pip", "file"}))
     throw Error("`source` is not nvidia, conda, pip or file");
   if (recipe.version.empty() || (recipe.cuda.empty() && recipe.source != "file"))
     throw Error("`version` or `cuda` is not a version in quotes");
-  const std::vector<Value>& packages = table["packages"].items();
+  const std::vector<TomlNode> packages = items_of(table["packages"]);
   if (packages.empty() || packages.size() > most_packages)
-    throw Error(cat("`packages` is not a list of 1 to ", most_packages));
-  for (const Value& package : packages) recipe.packages.push_back(package_from(package));
+    throw Error(fmt::format("`packages` is not a list of 1 to {}", most_packages));
+  for (const TomlNode package : packages) recipe.packages.push_back(package_from(package));
   return recipe;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::selection

@@ -2,15 +2,15 @@
 
 // What a managed install is made of. Its marker file and cudaenv.lock both store this.
 
-#include "base/value.hpp"
-#include "compat/version.hpp"
+#include "base/toml.hpp"
+#include "base/version.hpp"
 
-namespace cudaenv {
+namespace cudaenv::selection {
 
 /// Each holds the ones before it.
 enum class Profile { minimal, usual, full };
 
-std::string_view name_of(Profile profile);
+std::string_view to_string(Profile profile);
 std::optional<Profile> profile_named(std::string_view name);
 
 struct Package {
@@ -30,7 +30,7 @@ struct Package {
 
 /// One toolkit, add-on or host compiler, from one source.
 struct Recipe {
-  std::string component;  ///< `cuda`, `cudnn`, `nccl` or `gcc`.
+  std::string component;  ///< `cuda`, `gcc` or an add-on.
   std::string source;     ///< `nvidia`, `conda`, `pip` or `file`.
   Version version;        ///< The source's own label for it.
   Version cuda;           ///< The release that it is, or was chosen for.
@@ -47,8 +47,8 @@ struct Recipe {
 bool is_package_word(std::string_view word);
 bool is_sha256(std::string_view text);
 
-Value table_of(const Recipe& recipe);
+toml::table table_of(const Recipe& recipe);
 /// Throws an Error that names the key at fault.
-Recipe recipe_from(const Value& table);
+Recipe recipe_from(TomlNode table);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::selection

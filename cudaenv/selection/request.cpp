@@ -4,14 +4,14 @@
 #include "registry/names.hpp"
 #include "toolkit/catalogue.hpp"
 
-namespace cudaenv {
+namespace cudaenv::selection {
 namespace {
 
 constexpr std::size_t longest_request = 4096;
 constexpr const char* advice = "write a version such as `12.4`, or a name from `cudaenv list`";
 
 std::string shown(std::string_view word) {
-  return cat('`', word.substr(0, 60), word.size() > 60 ? "…`" : "`");
+  return fmt::format("`{}{}", word.substr(0, 60), word.size() > 60 ? "…`" : "`");
 }
 
 /// Splits into words, without the quotes and the spaces around `=` that people add.
@@ -27,7 +27,7 @@ Strings request_words(std::string_view text) {
 
 void read_toolkit(Request& request, const std::string& word) {
   const std::string keyword = lower(word);
-  if (const auto version = version_spelled(word)) {
+  if (const auto version = registry::version_spelled(word)) {
     if (version->size() > 3) throw bad_input(shown(word) + " has too many fields", advice);
     request.type = Request::Type::version;
     request.version = *version;
@@ -40,7 +40,7 @@ void read_toolkit(Request& request, const std::string& word) {
   } else if (contains(word, "/") || word.starts_with('~')) {
     throw bad_input(shown(word) + " is a path, and a request only chooses among registered toolkits",
                     "register it with `cudaenv add PATH`, then give its version or name");
-  } else if (is_name_spelling(word) && word.find_first_not_of("0123456789.") != std::string::npos) {
+  } else if (registry::is_name_spelling(word) && word.find_first_not_of("0123456789.") != std::string::npos) {
     request.type = Request::Type::name;
     request.name = word;
   } else {
@@ -51,20 +51,21 @@ void read_toolkit(Request& request, const std::string& word) {
 void read_addon(Request& request, const std::string& word) {
   const std::string component = lower(before(word, "="));
   std::string wanted(after(word, "="));
-  if (const auto version = version_spelled(wanted)) {
+  if (const auto version = registry::version_spelled(wanted)) {
     wanted = version->head(3).string();
-  } else if (contains(word, "=") && !is_name_spelling(wanted)) {
-    throw bad_input(shown(word) + " does not give a version",
-                    cat("write it like `", component, component == "cudnn" ? "=9.1`" : "=2.26`"));
+  } else if (contains(word, "=") && !registry::is_name_spelling(wanted)) {
+    throw bad_input(
+        shown(word) + " does not give a version",
+        fmt::format("write it like `{}={}`", component, toolkit::library_info(component)->addon->example));
   }
   if (lower(wanted) == "none") wanted = "none";
   if (!request.addons.emplace(component, wanted).second)
-    throw bad_input(title_of(component) + " is asked for twice", "keep one");
+    throw bad_input(toolkit::title_of(component) + " is asked for twice", "keep one");
 }
 
 }  // namespace
 
-bool is_addon_word(std::string_view word) { return includes(addon_components, lower(before(word, "="))); }
+bool is_addon_word(std::string_view word) { return toolkit::is_addon(lower(before(word, "="))); }
 
 Strings Request::words() const {
   Strings all{type == Type::version ? version.string() : name};
@@ -72,7 +73,7 @@ Strings Request::words() const {
   if (type == Type::automatic) all[0] = "auto";
   if (type == Type::system) all[0] = "system";
   for (const auto& [component, wanted] : addons)
-    all.push_back(wanted.empty() ? component : cat(component, '=', wanted));
+    all.push_back(wanted.empty() ? component : fmt::format("{}={}", component, wanted));
   return all;
 }
 
@@ -87,7 +88,7 @@ Request parse_request(std::string_view text) {
     }
     read_toolkit(request, word);
     if (!toolkit.empty())
-      throw bad_input(cat("both ", shown(toolkit), " and ", shown(word), " are asked for"),
+      throw bad_input(fmt::format("both {} and {} are asked for", shown(toolkit), shown(word)),
                       "keep one version");
     toolkit = word;
   }
@@ -98,4 +99,4 @@ Request parse_request(std::string_view text) {
   return request;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::selection

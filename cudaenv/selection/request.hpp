@@ -4,9 +4,9 @@
 #include <string>
 
 #include "base/text.hpp"
-#include "compat/version.hpp"
+#include "base/version.hpp"
 
-namespace cudaenv {
+namespace cudaenv::selection {
 
 /// What someone asked for: a toolkit, and perhaps add-ons.
 struct Request {
@@ -25,7 +25,7 @@ struct Request {
 
 /// Reads `12.4 cudnn=8.9`, `CUDA 12.4`, `'cu124'` and the like. Throws bad input.
 Request parse_request(std::string_view text);
-/// Whether a word is `cudnn`, `nccl`, or one of them with `=`.
+/// Whether a word is an add-on's component, with or without `=`.
 bool is_addon_word(std::string_view word);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::selection

@@ -6,35 +6,37 @@
 #include "selection/pairing.hpp"
 #include "toolkit/discovery.hpp"
 
-namespace cudaenv {
+namespace cudaenv::selection {
 namespace {
 
-std::string described(const std::vector<Framework>& frameworks, bool with_cuda_only) {
+std::string described(const std::vector<python::Framework>& frameworks, bool with_cuda_only) {
   Strings names;
-  for (const Framework& framework : frameworks) {
+  for (const python::Framework& framework : frameworks) {
     if (!with_cuda_only || !framework.cuda.empty()) names.push_back(framework.describe());
   }
   return join(names, ", ");
 }
 
-std::string reason_for(const Install& toolkit, const Version& wanted,
-                       const std::vector<Framework>& frameworks) {
+std::string reason_for(const toolkit::Install& toolkit, const Version& wanted,
+                       const std::vector<python::Framework>& frameworks) {
   const std::string users = described(frameworks, true);
-  if (toolkit.release.starts_with(wanted)) return cat("auto chose ", toolkit.name, ", which fits ", users);
-  return cat("auto chose ", toolkit.name, ", the nearest", toolkit.has("nvcc") ? " with a compiler" : "",
-             " to ", users);
+  if (toolkit.release.starts_with(wanted))
+    return fmt::format("auto chose {}, which fits {}", toolkit.name, users);
+  return fmt::format("auto chose {}, the nearest{} to {}", toolkit.name,
+                     toolkit.has("nvcc") ? " with a compiler" : "", users);
 }
 
 /// The project's locked toolkit with its locked add-ons, when all are installed and `filter` takes it.
-std::optional<Combination> locked_combination(const std::vector<Recipe>& locked, Request request,
-                                              const Registry::Filter& filter, Registry& registry) {
-  std::optional<Install> toolkit;
+std::optional<toolkit::Combination> locked_combination(const std::vector<Recipe>& locked, Request request,
+                                                       const registry::Registry::Filter& filter,
+                                                       registry::Registry& registry) {
+  std::optional<toolkit::Install> toolkit;
   for (const Recipe& recipe : locked) {
-    std::vector<Install> made;
+    std::vector<toolkit::Install> made;
     std::ranges::copy_if(registry.entries(), std::back_inserter(made),
-                         [&](const Install& entry) { return is_made_of(entry, recipe); });
-    for (Install& install : made) install = registry.current(install);
-    std::erase_if(made, [](const Install& install) { return install.missing; });
+                         [&](const toolkit::Install& entry) { return is_made_of(entry, recipe); });
+    for (toolkit::Install& install : made) install = registry.current(install);
+    std::erase_if(made, [](const toolkit::Install& install) { return install.missing; });
     if (made.empty() || (recipe.is_toolkit() && !filter(made[0]))) return std::nullopt;
     if (recipe.is_toolkit()) {
       toolkit = made[0];
@@ -62,8 +64,8 @@ Preferences preferences_in(const Environment& environment) {
   return preferences;
 }
 
-Selector::Selector(const Environment& environment, const Places& places, Registry& registry,
-                   std::optional<Python> python)
+Selector::Selector(const Environment& environment, const Places& places, registry::Registry& registry,
+                   std::optional<python::Python> python)
     : environment_(environment),
       places_(places),
       registry_(registry),
@@ -78,17 +80,17 @@ std::optional<Selection> Selector::select(const Choice& choice, Scanning scannin
   } catch (const Error&) {
     if (scanning == Scanning::never) throw;
   }
-  std::vector<Install> found = discover(environment_);
-  if (python_) append(found, discover_under(python_->prefix, 0));
-  std::erase_if(found, [](const Install& install) { return !is_utf8(install.root.string()); });
+  std::vector<toolkit::Install> found = toolkit::discover(environment_);
+  if (python_) append(found, toolkit::discover_under(python_->prefix, 0));
+  std::erase_if(found, [](const toolkit::Install& install) { return !is_utf8(install.root.string()); });
   registry_.all_current();
   registry_.record(found, true);
   return select_registered(choice);
 }
 
-std::vector<Install> Selector::candidates(const Registry::Filter& filter) {
-  std::vector<Install> found;
-  for (const Install& entry : registry_.entries()) {
+std::vector<toolkit::Install> Selector::candidates(const registry::Registry::Filter& filter) {
+  std::vector<toolkit::Install> found;
+  for (const toolkit::Install& entry : registry_.entries()) {
     if (filter(entry) && runs_on(entry, preferences_.processor)) found.push_back(entry);
   }
   return found;
@@ -96,32 +98,37 @@ std::vector<Install> Selector::candidates(const Registry::Filter& filter) {
 
 Selection Selector::select_registered(const Choice& choice) {
   const Request& request = choice.request;
-  Registry::Filter filter = [&](const Install& install) { return matches(request, install); };
-  std::function<bool(const Install&, const Install&)> order = [&](const Install& left, const Install& right) {
-    return ranks_above(left, right, preferences_);
+  registry::Registry::Filter filter = [&](const toolkit::Install& install) {
+    return matches(request, install);
   };
+  std::function<bool(const toolkit::Install&, const toolkit::Install&)> order =
+      [&](const toolkit::Install& left, const toolkit::Install& right) {
+        return ranks_above(left, right, preferences_);
+      };
   std::string wanted_text = request.words()[0];
 
-  std::vector<Framework> frameworks;
+  std::vector<python::Framework> frameworks;
   Version wanted;
   if (request.type == Request::Type::automatic) {
-    if (python_) frameworks = frameworks_of(*python_);
+    if (python_) frameworks = python::frameworks_of(*python_);
     wanted = cuda_wanted_by(frameworks);
     if (wanted.empty()) {
       const std::string python = python_ ? places_.show(python_->interpreter) : "";
       throw Error(
-          cat("`auto`", choice.source(places_), " follows Python, but ",
-              python_ ? cat(python, " has ",
-                            frameworks.empty() ? "no GPU framework" : "only " + described(frameworks, false))
-                      : "there is no python3 on PATH"),
+          fmt::format("`auto`{} follows Python, but {}", choice.source(places_),
+                      python_ ? fmt::format("{} has {}", python,
+                                            frameworks.empty() ? "no GPU framework"
+                                                               : "only " + described(frameworks, false))
+                              : "there is no python3 on PATH"),
           "activate your environment or install a CUDA build in it, or name a version");
     }
-    filter = [&](const Install& install) { return install.release[0] == wanted[0]; };
-    const std::vector<Install> rivals = candidates(filter);
-    const bool driver_matters =
-        std::ranges::any_of(rivals, [&](const Install& rival) { return rival.release != rivals[0].release; });
-    order = [&, driver = driver_matters ? ask_driver(environment_, DriverQuestion::version) : DriverFacts()](
-                const Install& left, const Install& right) {
+    filter = [&](const toolkit::Install& install) { return install.release[0] == wanted[0]; };
+    const std::vector<toolkit::Install> rivals = candidates(filter);
+    const bool driver_matters = std::ranges::any_of(
+        rivals, [&](const toolkit::Install& rival) { return rival.release != rivals[0].release; });
+    order = [&, driver = driver_matters ? machine::ask_driver(environment_, machine::DriverQuestion::version)
+                                        : machine::DriverFacts()](const toolkit::Install& left,
+                                                                  const toolkit::Install& right) {
       return suits_better(left, right, wanted, driver, preferences_);
     };
     wanted_text = described(frameworks, true);
@@ -132,15 +139,15 @@ Selection Selector::select_registered(const Choice& choice) {
     return {choice, std::move(*combination), ""};
 
   // Only the leaders are checked against the disk, so a long registry costs little.
-  for (std::vector<Install> left = candidates(filter); !left.empty();) {
+  for (std::vector<toolkit::Install> left = candidates(filter); !left.empty();) {
     const auto best = std::ranges::min_element(left, order);
-    const Install now = registry_.current(*best);
+    const toolkit::Install now = registry_.current(*best);
     if (now.missing || !filter(now)) {
       left.erase(best);
     } else if (*best = now; std::ranges::min_element(left, order) == best) {
       std::string reason = wanted.empty() ? "" : reason_for(now, wanted, frameworks);
       if (!locked.empty())
-        reason = cat("this is not what ", lock_name, " records; `cudaenv install` gets that");
+        reason = fmt::format("this is not what {} records; `cudaenv install` gets that", lock_name);
       return {choice, pair_addons(now, request, registry_), reason};
     }
   }
@@ -150,29 +157,33 @@ Selection Selector::select_registered(const Choice& choice) {
       choice.origin == Origin::file ? "cudaenv install" : "cudaenv install " + request.text();
   if (request.type == Request::Type::name) throw Error(error.what(), error.next_step());
   const Version version = wanted.empty() ? request.version : wanted;
-  throw Error(error.what(),
-              cat(error.next_step(), ", or `", command, "` gets ",
-                  needs_runfile(version) ? "its libraries; " + how_to_get_nvcc(version) : "it"));
+  throw Error(error.what(), fmt::format("{}, or `{}` gets {}", error.next_step(), command,
+                                        compat::needs_runfile(version)
+                                            ? "its libraries; " + compat::how_to_get_nvcc(version)
+                                            : "it"));
 }
 
-Error Selector::no_match(const Choice& choice, const std::string& wanted, const Registry::Filter& filter) {
-  std::string problem = cat("no toolkit matches ", wanted, choice.source(places_));
+Error Selector::no_match(const Choice& choice, const std::string& wanted,
+                         const registry::Registry::Filter& filter) {
+  std::string problem = fmt::format("no toolkit matches {}{}", wanted, choice.source(places_));
   std::vector<Version> releases;
-  for (const Install& install : registry_.all_current()) {
+  for (const toolkit::Install& install : registry_.all_current()) {
     const bool runs_here = runs_on(install, preferences_.processor);
     if (install.is_toolkit() && !install.missing && runs_here) add_once(releases, install.release);
     if (!install.is_toolkit() && install.name == wanted)
-      problem = cat(wanted, " is an add-on, not a toolkit");
+      problem = fmt::format("{} is an add-on, not a toolkit", wanted);
     if (!filter(install) || choice.request.type == Request::Type::latest) continue;
-    if (install.missing) problem += cat("; ", install.name, " is missing from ", places_.show(install.root));
+    if (install.missing)
+      problem += fmt::format("; {} is missing from {}", install.name, places_.show(install.root));
     if (!install.missing && !runs_here)
-      problem += cat("; ", install.name, " is for ", install.processor, " processors");
+      problem += fmt::format("; {} is for {} processors", install.name, install.processor);
   }
   std::ranges::sort(releases);
   Strings listed;
   for (const Version& release : releases) listed.push_back(release.string());
-  return Error(cat(problem, "; ", listed.empty() ? "none is registered" : "there is " + join(listed, ", ")),
+  return Error(fmt::format("{}; {}", problem,
+                           listed.empty() ? "none is registered" : "there is " + join(listed, ", ")),
                "`cudaenv scan` or `cudaenv add PATH` registers one");
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::selection

@@ -8,15 +8,15 @@
 #include "selection/choice.hpp"
 #include "selection/matching.hpp"
 
-namespace cudaenv {
+namespace cudaenv::selection {
 
 /// What a request resolves to.
 struct Selection {
   Choice choice;
-  Combination combination;
+  toolkit::Combination combination;
   std::string reason;  ///< Why `auto` chose it.
 
-  const Install& toolkit() const { return combination.toolkit; }
+  const toolkit::Install& toolkit() const { return combination.toolkit; }
   /// The request for CUDAENV_VERSION: the toolkit by name. `auto` stays `auto` unless it is to be settled.
   std::string resolved_request(bool settle_auto) const;
 };
@@ -30,22 +30,22 @@ Preferences preferences_in(const Environment& environment);
 
 class Selector {
  public:
-  Selector(const Environment& environment, const Places& places, Registry& registry,
-           std::optional<Python> python);
+  Selector(const Environment& environment, const Places& places, registry::Registry& registry,
+           std::optional<python::Python> python);
 
   /// Nothing for `system`. Throws when nothing fits, saying what there is and what to do.
   std::optional<Selection> select(const Choice& choice, Scanning scanning);
 
  private:
   Selection select_registered(const Choice& choice);
-  std::vector<Install> candidates(const Registry::Filter& filter);
-  Error no_match(const Choice& choice, const std::string& wanted, const Registry::Filter& filter);
+  std::vector<toolkit::Install> candidates(const registry::Registry::Filter& filter);
+  Error no_match(const Choice& choice, const std::string& wanted, const registry::Registry::Filter& filter);
 
   const Environment& environment_;
   const Places& places_;
-  Registry& registry_;
-  std::optional<Python> python_;
+  registry::Registry& registry_;
+  std::optional<python::Python> python_;
   Preferences preferences_;
 };
 
-}  // namespace cudaenv
+}  // namespace cudaenv::selection

@@ -1,22 +1,58 @@
 #pragma once
 
-// What NVIDIA's files are called.
+// What NVIDIA's files are called, and what cudaenv knows of each library. The table is in libraries.cpp.
 
-#include <array>
+#include <optional>
 #include <span>
-#include <string>
-#include <string_view>
 
-#include "compat/version.hpp"
+#include "base/files.hpp"
+#include "base/version.hpp"
 
-namespace cudaenv {
+namespace cudaenv::toolkit {
+
+/// How a library that is made of several files finds them.
+struct PartsInfo {
+  /// The sonames without which that major does not work.
+  Strings (*required)(int major_version);
+  /// The name that the front library tries before a part's soname; or empty.
+  std::string (*exact_name)(const fs::path& front, const std::string& soname);
+  Version (*version_of)(const fs::path& part);
+  /// The parts that implement the version calls, by stem, in one major or another.
+  std::string_view core;
+  /// Functions that make the front library open a part and compare versions.
+  std::string_view checks;
+};
+
+/// A library that is released apart from CUDA, and can be paired with any toolkit that it was built for.
+struct AddonInfo {
+  std::string_view majors;     ///< Of its soname, newest first.
+  std::string_view example;    ///< A version, for messages.
+  std::string_view variables;  ///< By which builds find it. They are scanned, and a switch redirects them.
+  std::string_view cuda_call;  ///< Returns the CUDA that it was built with.
+  std::string_view banner;     ///< Else, the words before `VERSION+cudaX.Y` inside the file.
+  std::string_view exercise;   ///< The probe's check on a GPU, if it has one.
+  const PartsInfo* parts = nullptr;
+
+  std::string_view wheel;  ///< Before `-cuNN`.
+  int wheel_megabytes = 300;
+  std::string_view wheel_licence = "NVIDIA Proprietary Software";
+  bool conda_compiles_it = false;  ///< Then it may need a newer libstdc++ than the machine has.
+};
 
 struct LibraryInfo {
-  std::string_view component;  ///< The key in the registry and in reports.
+  std::string_view component;  ///< The key in requests, the registry and reports.
   std::string_view title;
-  std::string_view stem;  ///< The file name before `.so`.
-  std::string_view header;
-  std::string_view macro;  ///< The start of the header's version macros.
+  std::string_view stem;     ///< The file name before `.so`.
+  std::string_view headers;  ///< The first of these that exists holds the version macros.
+  std::string_view macro;    ///< How their names start.
+  /// The probe's step that asks a loaded copy for its version; shims/probe.cpp lists the forms.
+  std::string_view version_call;
+  Version (*version_from_code)(long long code) = Version::from_code;
+  int cuda_fields = 0;         ///< How many leading fields of its version are CUDA's own.
+  bool always_probed = false;  ///< Otherwise only under `--full` or `--require`.
+  std::optional<AddonInfo> addon;
+
+  const PartsInfo* parts() const { return addon ? addon->parts : nullptr; }
 };
 
 std::span<const LibraryInfo> known_libraries();
@@ -24,8 +60,11 @@ std::span<const LibraryInfo> known_libraries();
 const LibraryInfo* library_info(std::string_view component);
 std::string title_of(std::string_view component);
 
-inline constexpr std::array<std::string_view, 2> addon_components{"cudnn", "nccl"};
-/// `cudnn` or `nccl` for one of their libraries or headers, otherwise empty.
+const Strings& addon_components();
+inline bool is_addon(std::string_view component) { return includes(addon_components(), component); }
+/// `cuDNN or NCCL`, for messages.
+std::string addon_titles();
+/// The add-on that has a library or header of this name; or empty.
 std::string_view addon_owning(std::string_view file_name);
 /// The component of a conda package or a wheel, such as `cuda-cudart` or `nvidia_cublas_cu12`; or empty.
 std::string_view component_of_package(std::string_view package);
@@ -41,4 +80,4 @@ std::string stem_of(std::string_view library_name);
 /// 9.1 for `libcudnn.so.9.1`.
 Version suffix_of(std::string_view library_name);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::toolkit

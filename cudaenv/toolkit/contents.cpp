@@ -2,7 +2,7 @@
 
 #include "toolkit/catalogue.hpp"
 
-namespace cudaenv {
+namespace cudaenv::toolkit {
 namespace {
 
 std::string_view last_name(std::string_view place) { return place.substr(place.rfind('/') + 1); }
@@ -25,7 +25,7 @@ void Contents::add_folder(const std::string& section, const fs::path& folder, co
   for (const std::string& name : list_names(real)) {
     if (name.starts_with('.') || is_one_of(name, {"__init__.py", "__pycache__"}) || (wanted && !wanted(name)))
       continue;
-    add(section.empty() ? name : cat(section, '/', name), real / name);
+    add(section.empty() ? name : fmt::format("{}/{}", section, name), real / name);
   }
 }
 
@@ -46,7 +46,7 @@ fs::path Contents::find(std::string_view place) const {
     const auto member = members_.find(place.substr(0, end));
     if (member == members_.end()) continue;
     for (const fs::path& source : member->second) {
-      fs::path path = cat(source, place.substr(end));
+      fs::path path = fmt::format("{}{}", source, place.substr(end));
       if (is_file(path) || is_folder(path)) return path;
     }
   }
@@ -54,7 +54,7 @@ fs::path Contents::find(std::string_view place) const {
 }
 
 Strings Contents::names_in(std::string_view section, std::string_view prefix) const {
-  const std::string start = cat(section, '/', prefix);
+  const std::string start = fmt::format("{}/{}", section, prefix);
   Strings names;
   for (auto member = members_.lower_bound(start);
        member != members_.end() && member->first.starts_with(start); ++member) {
@@ -64,7 +64,7 @@ Strings Contents::names_in(std::string_view section, std::string_view prefix) co
 }
 
 std::string Contents::soname(std::string_view stem) const {
-  const std::string bare = cat(stem, ".so");
+  const std::string bare = fmt::format("{}.so", stem);
   const fs::path linked = find("lib/" + bare);
   std::string best;
   const auto rank = [&](const std::string& name) {
@@ -78,4 +78,4 @@ std::string Contents::soname(std::string_view stem) const {
   return best.empty() && !linked.empty() ? bare : best;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::toolkit

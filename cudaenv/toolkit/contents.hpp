@@ -6,7 +6,7 @@
 
 #include "base/files.hpp"
 
-namespace cudaenv {
+namespace cudaenv::toolkit {
 
 /// An install's files by their place in NVIDIA's standard layout: `bin/nvcc`, `include/crt`,
 /// `lib/libcudart.so.12`, `nvvm`. A place has several sources only when folders must be merged.
@@ -40,4 +40,4 @@ class Contents {
   Paths folders_;
 };
 
-}  // namespace cudaenv
+}  // namespace cudaenv::toolkit

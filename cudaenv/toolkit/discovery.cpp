@@ -1,11 +1,13 @@
 #include "toolkit/discovery.hpp"
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <set>
 
 #include "base/places.hpp"
+#include "toolkit/catalogue.hpp"
 #include "toolkit/reading.hpp"
 
-namespace cudaenv {
+namespace cudaenv::toolkit {
 namespace {
 
 /// Collects installs, reading each folder once however it was reached.
@@ -30,7 +32,8 @@ class Collector {
 
   bool keep(const std::vector<Install>& found) {
     for (const Install& install : found) {
-      if (kept_.insert(cat(name_of(install.layout), ' ', install.variant, ' ', install.root)).second)
+      if (kept_.insert(fmt::format("{} {} {}", to_string(install.layout), install.variant, install.root))
+              .second)
         installs_.push_back(install);
     }
     return !found.empty();
@@ -58,19 +61,32 @@ Paths paths_mentioned_in(std::string text) {
 
 void read_modulefiles(Collector& found, const Environment& environment) {
   for (const fs::path& folder : environment.folders("MODULEPATH")) {
-    for (const char* pattern : {"[cC][uU][dD][aAnN]*/*", "[nN][cC][cC][lL]*/*", "*/[cC][uU][dD][aA]/*"}) {
-      for (const fs::path& file : expand(folder, pattern)) {
-        for (const fs::path& path : paths_mentioned_in(read_or_empty(file, 65536))) found.read_around(path);
-      }
+    Paths files = expand(folder, "*/[cC][uU][dD][aA]/*");
+    for (const std::string& name : list_names(folder)) {
+      if (lower(name).starts_with("cuda") || !addon_owning(lower(name)).empty())
+        append(files, expand(folder / name, "*"));
+    }
+    for (const fs::path& file : files) {
+      for (const fs::path& path : paths_mentioned_in(read_or_empty(file, 65536))) found.read_around(path);
     }
   }
 }
 
+/// Where people unpack an add-on's archive, under the name that it has.
+void read_addon_archives(Collector& found, const fs::path& folder) {
+  for (const std::string& name : folder.empty() ? Strings() : list_names(folder)) {
+    if (!addon_owning(name).empty()) found.read_around(folder / name);
+  }
+}
+
 void read_environment(Collector& found, const Environment& environment) {
-  for (const char* name :
-       {"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDA_DIR", "CUDAToolkit_ROOT", "NVHPC_CUDA_HOME",
-        "EBROOTCUDA", "EBROOTCUDNN", "EBROOTNCCL", "CUDNN_HOME", "CUDNN_PATH", "CUDNN_ROOT", "NCCL_HOME",
-        "NCCL_ROOT", "VIRTUAL_ENV", "PYTHONPATH"}) {
+  Strings names = words("CUDA_HOME CUDA_PATH CUDA_ROOT CUDA_DIR CUDAToolkit_ROOT NVHPC_CUDA_HOME EBROOTCUDA");
+  for (const std::string& component : addon_components()) {
+    names.push_back("EBROOT" + boost::to_upper_copy(component));  // EasyBuild's name.
+    append(names, words(library_info(component)->addon->variables));
+  }
+  append(names, {"VIRTUAL_ENV", "PYTHONPATH"});
+  for (const std::string& name : names) {
     for (const fs::path& folder : environment.folders(name)) found.read_around(folder);
   }
   for (const fs::path& folder : environment.folders("PATH")) {
@@ -136,8 +152,9 @@ fs::path nvcc_behind(const fs::path& nvcc) {
 
 std::vector<Install> discover(const Environment& environment, Scope scope) {
   Collector found;
-  found.read_matching("/", {"usr/local/cuda*", "usr/local/nccl*", "opt/cuda*", "opt/cuda/*.*",
-                            "opt/nvidia/cuda*", "opt/nvidia/hpc_sdk/Linux_*/*/cuda/*.*", "usr", "usr/local"});
+  found.read_matching("/", {"usr/local/cuda*", "opt/cuda*", "opt/cuda/*.*", "opt/nvidia/cuda*",
+                            "opt/nvidia/hpc_sdk/Linux_*/*/cuda/*.*", "usr", "usr/local"});
+  read_addon_archives(found, "/usr/local");
   read_modulefiles(found, environment);
   for (const fs::path& prefix : conda_prefixes(scope == Scope::user ? environment : Environment()))
     found.read(prefix);
@@ -146,10 +163,11 @@ std::vector<Install> discover(const Environment& environment, Scope scope) {
   if (scope == Scope::machine) return found.take();
 
   found.read_matching(places.root, {"installs/*"});
-  found.read_matching(
-      places.home, {"cuda*", "cudnn*", "nccl*", "opt/cuda*", "local/cuda*", ".local/cuda*", ".local", ".venv",
-                    "venv", ".venvs/*", "venvs/*", "envs/*", ".virtualenvs/*", ".pyenv/versions/*",
-                    ".local/share/virtualenvs/*", ".cache/pypoetry/virtualenvs/*"});
+  found.read_matching(places.home,
+                      {"cuda*", "opt/cuda*", "local/cuda*", ".local/cuda*", ".local", ".venv", "venv",
+                       ".venvs/*", "venvs/*", "envs/*", ".virtualenvs/*", ".pyenv/versions/*",
+                       ".local/share/virtualenvs/*", ".cache/pypoetry/virtualenvs/*"});
+  read_addon_archives(found, places.home);
   read_environment(found, environment);
   return found.take();
 }
@@ -160,4 +178,4 @@ std::vector<Install> discover_under(const fs::path& folder, int levels) {
   return found.take();
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::toolkit

@@ -5,7 +5,7 @@
 #include "base/environment.hpp"
 #include "toolkit/install.hpp"
 
-namespace cudaenv {
+namespace cudaenv::toolkit {
 
 enum class Scope {
   user,
@@ -22,4 +22,4 @@ Paths conda_prefixes(const Environment& environment);
 /// The compiler that an `nvcc` leads to, through links and through a script that names it by path.
 fs::path nvcc_behind(const fs::path& nvcc);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::toolkit

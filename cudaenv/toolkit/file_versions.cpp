@@ -3,7 +3,7 @@
 #include "loader/elf.hpp"
 #include "loader/mapped_file.hpp"
 
-namespace cudaenv {
+namespace cudaenv::toolkit {
 namespace {
 
 constexpr std::size_t header_start = std::size_t{64} << 10U;  // Version macros come right after the licence.
@@ -19,16 +19,16 @@ std::optional<int> macro_in(std::string_view header, const std::string& name) {
 }
 
 /// The CUDA version code that a function returns, found as the immediate of a move instruction.
-Version cuda_code_in(const Elf& elf, std::string_view function) {
+Version cuda_code_in(const loader::Elf& elf, std::string_view function) {
   const std::string_view code = elf.exported(function).substr(0, 4096);
   const bool arm = elf.processor() == "aarch64";
   for (std::size_t at = 0; at < code.size(); at += arm ? 4 : 1) {
     std::uint32_t value = 0;
     if (arm) {
-      const std::uint32_t word = record_at<std::uint32_t>(code, at).value_or(0);
+      const std::uint32_t word = loader::record_at<std::uint32_t>(code, at).value_or(0);
       if ((word & 0x7fe0001fU) == 0x52800000U) value = word >> 5U & 0xffffU;  // movz w0, #value
     } else if (code[at] == '\xb8') {
-      value = record_at<std::uint32_t>(code, at + 1).value_or(0);  // mov $value, %eax
+      value = loader::record_at<std::uint32_t>(code, at + 1).value_or(0);  // mov $value, %eax
     }
     if (value >= 7000 && value < 30'000 && value % 10 == 0 && value % 1000 < 200)
       return Version::from_cuda_code(value);
@@ -36,20 +36,21 @@ Version cuda_code_in(const Elf& elf, std::string_view function) {
   return {};
 }
 
-/// The part of cuDNN that implements the version calls.
-fs::path cudnn_core(const Contents& contents) {
-  const std::string front = contents.soname("libcudnn");
-  for (const char* part : {"lib/libcudnn_graph.so.", "lib/libcudnn_ops_infer.so."}) {
-    if (fs::path core = contents.find(cat(part, suffix_of(front)[0])); !core.empty()) return core;
+/// The file that implements the version calls.
+fs::path core_file(const Contents& contents, const LibraryInfo& library) {
+  const std::string front = contents.soname(library.stem);
+  for (const std::string& stem : library.parts() != nullptr ? words(library.parts()->core) : Strings()) {
+    if (fs::path core = contents.find(fmt::format("lib/{}.so.{}", stem, suffix_of(front)[0])); !core.empty())
+      return core;
   }
   return contents.find("lib/" + front);
 }
 
-/// As in `NCCL version 2.14.3+cuda10.2`.
-std::string nccl_banner(const Contents& contents) {
-  const MappedFile file(contents.find("lib/" + contents.soname("libnccl")));
-  for (std::string_view rest = Elf(file.bytes()).section(".rodata"); !rest.empty();) {
-    rest = after(rest, "NCCL version ");
+/// What follows the banner's words, such as `2.14.3+cuda10.2`.
+std::string banner_in(const fs::path& library, std::string_view banner) {
+  const loader::MappedFile file(library);
+  for (std::string_view rest = loader::Elf(file.bytes()).section(".rodata"); !rest.empty();) {
+    rest = after(rest, banner);
     if (!rest.empty() && is_digit(rest[0]) && contains(rest.substr(0, 24), "+cuda"))
       return std::string(rest.substr(0, 32));
   }
@@ -59,18 +60,22 @@ std::string nccl_banner(const Contents& contents) {
 }  // namespace
 
 fs::path version_header(const Contents& contents, const LibraryInfo& library) {
-  const fs::path header = contents.find(cat("include/", library.header));
-  return header.empty() && library.component == "cudnn" ? contents.find("include/cudnn.h") : header;
+  for (const std::string& name : words(library.headers)) {
+    if (fs::path header = contents.find("include/" + name); !header.empty()) return header;
+  }
+  return {};
 }
 
 Version header_version(const fs::path& header, const LibraryInfo& library) {
   if (library.macro.empty()) return {};
   const std::string text = read_or_empty(header, header_start);
-  const auto macro = [&](std::string_view suffix) { return macro_in(text, cat(library.macro, suffix)); };
-  if (library.component == "cudart") return Version::from_cuda_code(macro("").value_or(0));
+  const auto macro = [&](std::string_view suffix) {
+    return macro_in(text, fmt::format("{}{}", library.macro, suffix));
+  };
+  if (const auto code = macro("")) return library.version_from_code(*code);
   const auto first = macro("MAJOR");
   const auto second = macro("MINOR");
-  const auto third = library.component == "cudnn" ? macro("PATCHLEVEL") : macro("PATCH");
+  const auto third = macro("PATCH") ? macro("PATCH") : macro("PATCHLEVEL");
   return first && second && third ? Version{*first, *second, *third} : Version();
 }
 
@@ -81,8 +86,8 @@ Version nvcc_version_in(std::string_view text) {
 }
 
 Version nvcc_file_version(const fs::path& nvcc) {
-  const MappedFile file(nvcc);
-  const Elf elf(file.bytes());
+  const loader::MappedFile file(nvcc);
+  const loader::Elf elf(file.bytes());
   return nvcc_version_in(elf.valid() ? elf.section(".rodata") : file.bytes().substr(0, header_start));
 }
 
@@ -91,26 +96,18 @@ Version file_name_version(const fs::path& library) {
   return version.size() >= 3 ? version : Version();
 }
 
-Version cudnn_part_version(const fs::path& part) {
-  const MappedFile file(part);
-  const Elf elf(file.bytes());
-  const std::string name(after(stem_of(name_of(part)), "lib"));
-  for (const std::string& symbol : {name + "_version", name + "_infer_version"}) {
-    const std::string_view bytes = elf.exported(symbol);  // Patch, minor, major.
-    if (bytes.size() >= 3 && bytes[2] >= 8) return {bytes[2], bytes[1], bytes[0]};
-  }
-  return file_name_version(part).head(3);
-}
-
 Version embedded_version(const Contents& contents, const LibraryInfo& library) {
-  if (library.component == "cudnn") return cudnn_part_version(cudnn_core(contents));
-  return library.component == "nccl" ? Version::leading(nccl_banner(contents)) : Version();
+  if (library.parts() != nullptr) return library.parts()->version_of(core_file(contents, library));
+  if (!library.addon || library.addon->banner.empty()) return {};
+  return Version::leading(banner_in(core_file(contents, library), library.addon->banner));
 }
 
 Version cuda_of_build(const Contents& contents, const LibraryInfo& library) {
-  if (library.component == "nccl") return Version::leading(after(nccl_banner(contents), "+cuda"));
-  const MappedFile file(cudnn_core(contents));
-  return cuda_code_in(Elf(file.bytes()), "cudnnGetCudartVersion");
+  const fs::path core = core_file(contents, library);
+  if (!library.addon->banner.empty())
+    return Version::leading(after(banner_in(core, library.addon->banner), "+cuda"));
+  const loader::MappedFile file(core);
+  return cuda_code_in(loader::Elf(file.bytes()), library.addon->cuda_call);
 }
 
 CompilerLimits compiler_limits_in(std::string_view host_config) {
@@ -119,4 +116,4 @@ CompilerLimits compiler_limits_in(std::string_view host_config) {
               std::max(0, Version::leading(after(host_config, "clang version must be less than "))[0] - 1)};
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::toolkit

@@ -2,11 +2,11 @@
 
 // Versions read from NVIDIA's headers and binaries, without running or loading them.
 
-#include "compat/version.hpp"
+#include "base/version.hpp"
 #include "toolkit/catalogue.hpp"
 #include "toolkit/contents.hpp"
 
-namespace cudaenv {
+namespace cudaenv::toolkit {
 
 /// The header that holds a library's version macros, or an empty path.
 fs::path version_header(const Contents& contents, const LibraryInfo& library);
@@ -17,11 +17,9 @@ Version nvcc_version_in(std::string_view text);
 Version nvcc_file_version(const fs::path& nvcc);
 /// From the real file's name, when that has at least three fields.
 Version file_name_version(const fs::path& library);
-/// The version that a part of cuDNN carries inside it, or else in its name.
-Version cudnn_part_version(const fs::path& part);
 /// The version that the library itself carries; empty where that cannot be read.
 Version embedded_version(const Contents& contents, const LibraryInfo& library);
-/// The CUDA that a cuDNN or NCCL was built with.
+/// The CUDA that an add-on was built with.
 Version cuda_of_build(const Contents& contents, const LibraryInfo& library);
 
 struct CompilerLimits {
@@ -30,4 +28,4 @@ struct CompilerLimits {
 };
 CompilerLimits compiler_limits_in(std::string_view host_config);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::toolkit

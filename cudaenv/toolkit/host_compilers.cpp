@@ -4,7 +4,7 @@
 #include "base/process.hpp"
 #include "toolkit/discovery.hpp"
 
-namespace cudaenv {
+namespace cudaenv::toolkit {
 namespace {
 
 /// 11 for `g++-11` or `x86_64-linux-gnu-gcc-11`.
@@ -42,7 +42,9 @@ bool is_cxx_driver(std::string_view name) {
 
 }  // namespace
 
-std::string HostCompiler::describe() const { return cat(is_clang ? "clang " : "gcc ", version); }
+std::string HostCompiler::describe() const {
+  return fmt::format("{}{}", is_clang ? "clang " : "gcc ", version);
+}
 
 fs::path HostCompiler::c_driver() const {
   return sibling(path, {{"clang++", "clang"}, {"g++", "gcc"}, {"c++", "cc"}});
@@ -109,4 +111,4 @@ std::vector<HostCompiler> compilers_for(const Install& toolkit, const Environmen
   return fitting;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::toolkit

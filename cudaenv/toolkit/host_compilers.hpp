@@ -6,7 +6,7 @@
 #include "base/environment.hpp"
 #include "toolkit/install.hpp"
 
-namespace cudaenv {
+namespace cudaenv::toolkit {
 
 struct HostCompiler {
   fs::path path;
@@ -33,4 +33,4 @@ std::optional<HostCompiler> identify_compiler(const std::string& value, const En
 /// environments, and those that cudaenv installed.
 std::vector<HostCompiler> compilers_for(const Install& toolkit, const Environment& environment);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::toolkit

@@ -2,7 +2,7 @@
 
 #include <array>
 
-namespace cudaenv {
+namespace cudaenv::toolkit {
 namespace {
 
 constexpr std::array<std::string_view, 6> kind_names{"system", "managed", "hpc-sdk",
@@ -17,8 +17,8 @@ std::optional<Enum> named(const Names& names, std::string_view name) {
 
 }  // namespace
 
-std::string_view name_of(Kind kind) { return kind_names.at(static_cast<std::size_t>(kind)); }
-std::string_view name_of(Layout layout) { return layout_names.at(static_cast<std::size_t>(layout)); }
+std::string_view to_string(Kind kind) { return kind_names.at(static_cast<std::size_t>(kind)); }
+std::string_view to_string(Layout layout) { return layout_names.at(static_cast<std::size_t>(layout)); }
 std::optional<Kind> kind_named(std::string_view name) { return named<Kind>(kind_names, name); }
 std::optional<Layout> layout_named(std::string_view name) { return named<Layout>(layout_names, name); }
 
@@ -33,7 +33,7 @@ bool Install::same_place(const Install& other) const {
 
 std::string stamp_of(const Paths& watched) {
   std::string times;
-  for (const fs::path& folder : watched) times += cat(modified_at(folder), ' ');
+  for (const fs::path& folder : watched) times += fmt::format("{} ", modified_at(folder));
   return digest(times);
 }
 
@@ -48,4 +48,4 @@ Version Combination::version_of(std::string_view component) const {
   return source == nullptr ? Version() : source->version_of(component);
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::toolkit

@@ -6,17 +6,17 @@
 #include <string>
 
 #include "base/files.hpp"
-#include "compat/version.hpp"
+#include "base/version.hpp"
 
-namespace cudaenv {
+namespace cudaenv::toolkit {
 
 /// In order of preference.
 enum class Kind { system, managed, hpc_sdk, distro, conda, pip };
 /// Which reader understands the files.
 enum class Layout { tree, debian, conda, wheels, addon };
 
-std::string_view name_of(Kind kind);
-std::string_view name_of(Layout layout);
+std::string_view to_string(Kind kind);
+std::string_view to_string(Layout layout);
 std::optional<Kind> kind_named(std::string_view name);
 std::optional<Layout> layout_named(std::string_view name);
 
@@ -29,7 +29,7 @@ inline constexpr const char* view_mark = ".cudaenv-view.toml";
 
 using Versions = std::map<std::string, Version, std::less<>>;
 
-/// What is known of one toolkit, or of one cuDNN or NCCL that stands outside any.
+/// What is known of one toolkit, or of one add-on that stands outside any.
 struct Install {
   std::string name;
   Kind kind = Kind::system;
@@ -41,7 +41,7 @@ struct Install {
   Version release;  ///< X.Y; empty for an add-on.
   std::optional<int> update;
   Versions components;
-  Versions built_for;  ///< The CUDA that its cuDNN and NCCL were built with, where known.
+  Versions built_for;  ///< The CUDA that its add-ons were built with, where known.
   bool math_headers = false;
   bool standard = false;  ///< A whole tree in NVIDIA's layout, fit to be CUDA_HOME as it is.
   int max_gcc = 0;        ///< From its host_config.h; 0 when unknown.
@@ -75,4 +75,4 @@ struct Combination {
   Version version_of(std::string_view component) const;
 };
 
-}  // namespace cudaenv
+}  // namespace cudaenv::toolkit

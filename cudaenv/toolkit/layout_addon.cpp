@@ -1,4 +1,4 @@
-// cuDNN and NCCL on their own: an unpacked archive, or a system prefix where apt may keep several majors.
+// Add-ons on their own: an unpacked archive, or a system prefix where apt may keep several majors.
 
 #include <set>
 
@@ -6,19 +6,19 @@
 #include "toolkit/file_versions.hpp"
 #include "toolkit/layouts.hpp"
 
-namespace cudaenv {
+namespace cudaenv::toolkit {
 namespace {
 
 /// apt installs `cudnn_v8.h`, and its alternatives decide which major `cudnn.h` is.
 void add_headers(Contents& contents, const Contents& all, const LibraryInfo& library, int major_version) {
-  const std::string suffix = cat("_v", major_version, ".h");
-  for (const std::string& name : all.names_in("include", library.component)) {
+  const std::string suffix = fmt::format("_v{}.h", major_version);
+  for (const std::string& name : all.names_in("include", library.stem.substr(3))) {
     if (!name.ends_with(suffix)) continue;
     contents.add("include/" + name, all.find("include/" + name));
-    contents.add(cat("include/", before(name, suffix), ".h"), all.find("include/" + name));
+    contents.add(fmt::format("include/{}.h", before(name, suffix)), all.find("include/" + name));
   }
   if (header_version(version_header(all, library), library)[0] != major_version) return;
-  for (const std::string& name : all.names_in("include", library.component)) {
+  for (const std::string& name : all.names_in("include", library.stem.substr(3))) {
     const fs::path header = all.find("include/" + name);
     if (!header.empty()) contents.add("include/" + name, header);
   }
@@ -43,14 +43,14 @@ std::vector<Found> find_addons(const fs::path& root) {
   }
 
   std::vector<Found> found;
-  for (const std::string_view component : addon_components) {
+  for (const std::string_view component : addon_components()) {
     const LibraryInfo& library = *library_info(component);
     std::set<int> majors;
-    for (const std::string& name : all.names_in("lib", cat(library.stem, ".so.")))
+    for (const std::string& name : all.names_in("lib", fmt::format("{}.so.", library.stem)))
       majors.insert(suffix_of(name)[0]);
     for (const int major_version : majors) {
       Found addon{.kind = name_of(root) == "usr" ? Kind::distro : Kind::system,
-                  .variant = cat(component, major_version),
+                  .variant = fmt::format("{}{}", component, major_version),
                   .watched = all.folders()};
       if (is_file(root / managed_mark)) addon.kind = Kind::managed;
       addon.contents.take(all, [&](std::string_view name) {
@@ -64,4 +64,4 @@ std::vector<Found> find_addons(const fs::path& root) {
   return found;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::toolkit

@@ -3,7 +3,7 @@
 #include "toolkit/catalogue.hpp"
 #include "toolkit/layouts.hpp"
 
-namespace cudaenv {
+namespace cudaenv::toolkit {
 namespace {
 
 /// conda-meta has one NAME-VERSION-BUILD.json for each package.
@@ -37,7 +37,7 @@ std::vector<Found> find_conda(const fs::path& prefix) {
   if (is_folder(prefix / "lib/stubs")) contents.add("lib/stubs", prefix / "lib/stubs");
   // The `cccl` package puts a second copy of Thrust and CUB here, which must not be merged with the first.
   contents.add_folder("include", prefix / "include", [&](std::string_view name) {
-    return is_nvidia_header(name) && !contents.members().contains(cat("include/", name));
+    return is_nvidia_header(name) && !contents.members().contains(fmt::format("include/{}", name));
   });
   // Without a profile, bin/nvcc is nvcc_linux-64's script for some other toolkit's compiler.
   const bool has_compiler = is_file(prefix / "bin/nvcc.profile");
@@ -54,4 +54,4 @@ std::vector<Found> find_conda(const fs::path& prefix) {
   return {std::move(found)};
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::toolkit

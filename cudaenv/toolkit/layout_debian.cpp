@@ -3,7 +3,7 @@
 #include "toolkit/catalogue.hpp"
 #include "toolkit/layouts.hpp"
 
-namespace cudaenv {
+namespace cudaenv::toolkit {
 
 std::vector<Found> find_debian(const fs::path& usr) {
   if (name_of(usr) != "usr") return {};
@@ -42,4 +42,4 @@ std::vector<Found> find_debian(const fs::path& usr) {
   return {std::move(found)};
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::toolkit

@@ -1,7 +1,7 @@
 #include "base/places.hpp"
 #include "toolkit/layouts.hpp"
 
-namespace cudaenv {
+namespace cudaenv::toolkit {
 namespace {
 
 Paths folders_under(const fs::path& prefix, const Strings& patterns) {
@@ -23,19 +23,19 @@ bool is_shared_prefix(const fs::path& folder) {
 }
 
 Paths library_folders(const fs::path& prefix) {
-  return folders_under(prefix, {cat("lib/", host_processor(), "-linux-gnu"), "lib64", "lib"});
+  return folders_under(prefix, {fmt::format("lib/{}-linux-gnu", host_processor()), "lib64", "lib"});
 }
 
 Paths header_folders(const fs::path& prefix) {
-  return folders_under(prefix, {cat("include/", host_processor(), "-linux-gnu"), "include"});
+  return folders_under(prefix, {fmt::format("include/{}-linux-gnu", host_processor()), "include"});
 }
 
 fs::path target_folder(const fs::path& root) {
-  Strings patterns{cat("targets/", host_processor(), "-linux")};
+  Strings patterns{fmt::format("targets/{}-linux", host_processor())};
   if (host_processor() == "aarch64") patterns.emplace_back("targets/sbsa-linux");
   patterns.emplace_back("targets/*-linux");
   const Paths targets = folders_under(root, patterns);
   return targets.empty() ? fs::path() : targets.front();
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::toolkit

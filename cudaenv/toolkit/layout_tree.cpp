@@ -1,11 +1,11 @@
 // NVIDIA's own tree, from the runfile or the debs. Arch, Jetson and the HPC SDK use it too.
 
 #include "base/error.hpp"
-#include "base/value.hpp"
+#include "base/json.hpp"
 #include "toolkit/catalogue.hpp"
 #include "toolkit/layouts.hpp"
 
-namespace cudaenv {
+namespace cudaenv::toolkit {
 namespace {
 
 void add_headers_and_libraries(Contents& contents, const fs::path& root,
@@ -23,10 +23,10 @@ Versions declared_in(const fs::path& root) {
   const Version label = Version::leading(after(read_or_empty(root / "version.txt", 4096), "CUDA Version "));
   if (!label.empty()) declared["cuda"] = label;
   try {
-    const Value listed = parse_json(read_file(root / "version.json").value_or("{}"));
-    for (const auto& [package, details] : listed.entries()) {
+    const ParsedJson listed = parse_json(read_file(root / "version.json").value_or("{}"));
+    for (const auto& [package, details] : listed.items()) {
       const std::string component(package == "cuda" ? "cuda" : component_of_package(package));
-      const Version version = Version::leading(details["version"].text());
+      const Version version = Version::leading(text_in(details, "version"));
       if (!component.empty() && !version.empty()) declared[component] = version;
     }
   } catch (const Error&) {
@@ -97,11 +97,12 @@ std::vector<Found> find_tree(const fs::path& root) {
   if (is_file(root / managed_mark)) found.kind = Kind::managed;
 
   const auto has_bare_name = [&](const LibraryInfo& library) {
-    return contents.soname(library.stem).empty() || is_file(root / "lib64" / cat(library.stem, ".so"));
+    return contents.soname(library.stem).empty() ||
+           is_file(root / "lib64" / fmt::format("{}.so", library.stem));
   };
   found.standard = contents.members().size() == in_tree && is_program(root / "bin/nvcc") &&
                    is_folder(root / "lib64") && std::ranges::all_of(known_libraries(), has_bare_name);
   return {std::move(found)};
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::toolkit

@@ -5,7 +5,7 @@
 #include "toolkit/catalogue.hpp"
 #include "toolkit/layouts.hpp"
 
-namespace cudaenv {
+namespace cudaenv::toolkit {
 namespace {
 
 struct Wheel {
@@ -78,15 +78,15 @@ std::vector<Found> find_wheels(const fs::path& site_packages) {
   std::vector<Found> all;
   for (const int cuda_major : majors) {
     Found found{.kind = Kind::pip,
-                .variant = cat("cu", cuda_major),
+                .variant = fmt::format("cu{}", cuda_major),
                 .declared = wheel_versions(site_packages, cuda_major),
                 .watched = {site_packages}};
     for (const std::string& package : packages) {
-      const bool is_addon = !addon_owning(package).empty();
-      const bool shared_by_majors = is_addon || is_one_of(package, {"cusparselt", "nvshmem"});
+      const bool holds_addon = !addon_owning(package).empty();
+      const bool shared_by_majors = holds_addon || is_one_of(package, {"cusparselt", "nvshmem"});
       bool wanted =
           major_of_tree(package) == 0 ? cuda_major < 13 || shared_by_majors : package == found.variant;
-      if (is_addon && !wheels.empty()) wanted = found.declared.contains(package);
+      if (holds_addon && !wheels.empty()) wanted = found.declared.contains(package);
       if (!wanted) continue;
       add_package(found.contents, nvidia / package, [&](std::string_view name) {
         return package == found.variant || !belongs_to_other_wheel(name, wheels, cuda_major);
@@ -97,4 +97,4 @@ std::vector<Found> find_wheels(const fs::path& site_packages) {
   return all;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::toolkit

@@ -7,7 +7,7 @@
 #include "toolkit/contents.hpp"
 #include "toolkit/install.hpp"
 
-namespace cudaenv {
+namespace cudaenv::toolkit {
 
 /// A possible install.
 struct Found {
@@ -37,4 +37,4 @@ fs::path target_folder(const fs::path& root);
 /// wheels made for another are left out.
 Versions wheel_versions(const fs::path& folder, int cuda_major = 0);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::toolkit

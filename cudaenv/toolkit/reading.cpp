@@ -6,7 +6,7 @@
 #include "toolkit/file_versions.hpp"
 #include "toolkit/layouts.hpp"
 
-namespace cudaenv {
+namespace cudaenv::toolkit {
 namespace {
 
 std::vector<Found> find_in(Layout layout, const fs::path& root) {
@@ -32,13 +32,12 @@ Version declared_version(const Found& found, std::string_view component) {
 
 /// The library's own word comes first, since metadata and headers outlive an overwritten file.
 Version library_version(const Found& found, const LibraryInfo& library, const std::string& soname) {
-  const bool is_addon = includes(addon_components, library.component);
   Version version = embedded_version(found.contents, library);
   if (version.empty()) version = file_name_version(found.contents.find("lib/" + soname));
   if (version.empty()) version = declared_version(found, library.component);
   if (version.empty()) version = header_version(version_header(found.contents, library), library);
   if (version.empty()) version = suffix_of(soname);
-  return is_addon ? version.head(3) : version;
+  return library.addon ? version.head(3) : version;
 }
 
 Version release_of(const Found& found, const Install& install) {
@@ -55,12 +54,13 @@ Version release_of(const Found& found, const Install& install) {
 std::optional<int> update_of(const Found& found, const Install& install) {
   const Version label = declared_version(found, "cuda");
   if (label.size() == 3 && label[2] < 10 && label.release() == install.release) return label[2];
-  return update_with(install.version_of("nvcc"), install.version_of("cudart"), install.version_of("cublas"));
+  return compat::update_with(install.version_of("nvcc"), install.version_of("cudart"),
+                             install.version_of("cublas"));
 }
 
 void note_processor(Install& install, const fs::path& binary) {
   if (install.processor.empty())
-    install.processor = Elf(read_or_empty(binary, sizeof(Elf64_Ehdr))).processor();
+    install.processor = loader::Elf(read_or_empty(binary, sizeof(Elf64_Ehdr))).processor();
 }
 
 void describe_compiler(const Found& found, Install& install) {
@@ -75,8 +75,8 @@ void describe_compiler(const Found& found, Install& install) {
   fs::path host_config = found.contents.find("include/crt/host_config.h");
   if (host_config.empty()) host_config = found.contents.find("include/host_config.h");
   const CompilerLimits limits = compiler_limits_in(read_or_empty(host_config));
-  install.max_gcc = limits.max_gcc != 0 ? limits.max_gcc : limits_of(version).max_gcc;
-  install.max_clang = limits.max_clang != 0 ? limits.max_clang : limits_of(version).max_clang;
+  install.max_gcc = limits.max_gcc != 0 ? limits.max_gcc : compat::limits_of(version).max_gcc;
+  install.max_clang = limits.max_clang != 0 ? limits.max_clang : compat::limits_of(version).max_clang;
 }
 
 std::optional<Install> describe(const Found& found, Layout layout, const fs::path& root) {
@@ -100,7 +100,7 @@ std::optional<Install> describe(const Found& found, Layout layout, const fs::pat
     const std::string component(library.component);
     install.components[component] = library_version(found, library, soname);
     note_processor(install, found.contents.find("lib/" + soname));
-    if (!includes(addon_components, library.component)) continue;
+    if (!library.addon) continue;
     Version cuda = cuda_of_build(found.contents, library);
     if (cuda.empty() && layout == Layout::wheels) cuda = Version::leading(found.variant.substr(2));
     if (!cuda.empty()) install.built_for[component] = cuda;
@@ -108,8 +108,7 @@ std::optional<Install> describe(const Found& found, Layout layout, const fs::pat
   describe_compiler(found, install);
   install.release = release_of(found, install);
   if (!install.is_toolkit()) {
-    std::erase_if(install.components,
-                  [](const auto& component) { return !includes(addon_components, component.first); });
+    std::erase_if(install.components, [](const auto& component) { return !is_addon(component.first); });
     return install.components.empty() ? std::nullopt : std::optional(install);
   }
   install.update = update_of(found, install);
@@ -129,7 +128,7 @@ std::vector<Install> read_layout(Layout layout, const fs::path& root) {
 /// The root that a well-known inner folder stands for.
 fs::path root_behind(const fs::path& folder) {
   for (const std::string_view debian : {"/lib/cuda", "/lib/nvidia-cuda-toolkit"}) {
-    if (folder.string().ends_with(cat("/usr", debian))) return folder.parent_path().parent_path();
+    if (folder.string().ends_with(fmt::format("/usr{}", debian))) return folder.parent_path().parent_path();
   }
   const bool is_target = name_of(folder.parent_path()) == "targets";
   const bool is_wheel = name_of(folder.parent_path()) == "nvidia" &&
@@ -203,4 +202,4 @@ Contents contents_of(const Combination& combination) {
   return contents;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::toolkit

@@ -8,7 +8,7 @@
 #include "toolkit/contents.hpp"
 #include "toolkit/install.hpp"
 
-namespace cudaenv {
+namespace cudaenv::toolkit {
 
 /// The unnamed installs whose root is this folder, and the wheels inside it if it is a Python prefix.
 std::vector<Install> read_installs(const fs::path& folder);
@@ -23,4 +23,4 @@ Contents contents_of(const Combination& combination);
 /// The site-packages folders of a Python prefix.
 Paths site_packages_under(const fs::path& prefix);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::toolkit

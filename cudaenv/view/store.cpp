@@ -6,14 +6,14 @@
 #include "base/writing.hpp"
 #include "toolkit/install.hpp"
 
-namespace cudaenv {
+namespace cudaenv::view {
 namespace {
 
 constexpr const char* building_prefix = ".building-";
 
-Value manifest_of(const fs::path& view) {
+toml::table manifest_of(const fs::path& view) {
   try {
-    return load_document(view / view_mark);
+    return load_document(view / toolkit::view_mark);
   } catch (const Error&) {
     return {};  // A view holds nothing of the user's, so a damaged one is simply rebuilt.
   }
@@ -21,9 +21,9 @@ Value manifest_of(const fs::path& view) {
 
 bool is_fresh(const fs::path& view, const ViewPlan& plan) {
   // The manifest is written last, so a newer folder has been tampered with.
-  const std::int64_t built = modified_at(view / view_mark);
+  const std::int64_t built = modified_at(view / toolkit::view_mark);
   return built != 0 && modified_at(view / "lib") <= built && modified_at(view / "bin") <= built &&
-         manifest_of(view)["stamp"].text() == plan.stamp;
+         manifest_of(view)["stamp"] == plan.stamp;
 }
 
 }  // namespace
@@ -36,18 +36,18 @@ fs::path ensure_view_in(const fs::path& parent, const ViewPlan& plan) {
   if (is_fresh(view, plan)) return view;
 
   for (const std::string& name : list_names(parent, building_prefix + plan.name)) remove_tree(parent / name);
-  const TemporaryFolder staging(parent, cat(building_prefix, plan.name));
+  const TemporaryFolder staging(parent, fmt::format("{}{}", building_prefix, plan.name));
   const fs::path staged = staging.path() / "view";
   make_folders(staged);
   plan.fill(staged);
-  Value sources = Value::list();
+  toml::array sources;
   for (const fs::path& source : plan.sources) {
-    if (is_utf8(source.string())) sources.push(source.string());
+    if (is_utf8(source.string())) sources.push_back(source.string());
   }
-  write_new_file(staged / view_mark, to_toml(Value::table({{"format", document_format},
-                                                           {"stamp", plan.stamp},
-                                                           {"sources", sources},
-                                                           {"host", host_name()}})));
+  write_new_file(
+      staged / toolkit::view_mark,
+      toml_text(toml::table{
+          {"format", document_format}, {"stamp", plan.stamp}, {"sources", sources}, {"host", host_name()}}));
   replace_folder(staged, view);
   return view;
 }
@@ -64,15 +64,15 @@ Paths abandoned_views(const Places& places) {
     if (!is_file(parent / ".lock")) continue;  // No view was ever built there.
     const FileLock lock(parent / ".lock");
     for (const std::string& name : list_names(parent)) {
-      const Value manifest = manifest_of(parent / name);
+      const toml::table manifest = manifest_of(parent / name);
       const bool lost_a_source = !std::ranges::all_of(
-          manifest["sources"].texts(), [](const std::string& source) { return is_folder(source); });
+          texts_of(manifest["sources"]), [](const std::string& source) { return is_folder(source); });
       if (!is_link(parent / name) &&
-          (name.starts_with(building_prefix) || (lost_a_source && manifest["host"].text() == host_name())))
+          (name.starts_with(building_prefix) || (lost_a_source && text_of(manifest["host"]) == host_name())))
         abandoned.push_back(parent / name);
     }
   }
   return abandoned;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::view

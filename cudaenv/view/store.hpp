@@ -6,7 +6,7 @@
 
 #include "base/places.hpp"
 
-namespace cudaenv {
+namespace cudaenv::view {
 
 struct ViewPlan {
   std::string name;
@@ -24,4 +24,4 @@ fs::path ensure_view(const Places& places, const ViewPlan& plan);
 /// another host built is kept, since its sources may be there.
 Paths abandoned_views(const Places& places);
 
-}  // namespace cudaenv
+}  // namespace cudaenv::view

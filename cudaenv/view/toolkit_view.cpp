@@ -1,12 +1,12 @@
 #include "view/toolkit_view.hpp"
 
-#include "base/value.hpp"
+#include "base/json.hpp"
 #include "base/writing.hpp"
 #include "compat/runfiles.hpp"
 #include "toolkit/reading.hpp"
 #include "view/links.hpp"
 
-namespace cudaenv {
+namespace cudaenv::view {
 namespace {
 
 /// Raise this when `fill` changes, so that existing views are rebuilt.
@@ -22,10 +22,10 @@ LIBRARIES =+ $(_SPACE_) "-L$(TOP)/lib64/stubs" "-L$(TOP)/lib64"
 
 /// Real folders of links under `targets`, reached from the top by the names that consumers try.
 void lay_out_folders(const fs::path& view, const std::string& processor) {
-  const std::string target = cat("targets/", processor, "-linux");
+  const std::string target = fmt::format("targets/{}-linux", processor);
   for (const char* folder : {"include", "lib"}) {
     make_folders(view / target / folder);
-    make_link(cat(target, '/', folder), view / folder);
+    make_link(fmt::format("{}/{}", target, folder), view / folder);
   }
   make_link(target + "/lib", view / "lib64");
   make_link("lib", view / target / "lib64");
@@ -36,17 +36,17 @@ void lay_out_folders(const fs::path& view, const std::string& processor) {
 }
 
 /// A copy, so that it outlives this installation of cudaenv. See shims/launcher.cpp.
-void add_stand_in(const fs::path& view, const Install& toolkit) {
+void add_stand_in(const fs::path& view, const toolkit::Install& toolkit) {
   remove_tree(view / "bin/nvcc");
   write_new_file(view / "bin/nvcc", read_or_empty(helper_program("cudaenv-launcher"), std::size_t{64} << 20U),
                  0777);
   write_new_file(view / "bin/.stand-in", toolkit.release.string());
-  write_new_file(view / "bin/.stand-in-advice", how_to_get_nvcc(toolkit.release));
+  write_new_file(view / "bin/.stand-in-advice", compat::how_to_get_nvcc(toolkit.release));
 }
 
-void fill(const fs::path& view, const Combination& combination) {
-  const Install& toolkit = combination.toolkit;
-  Contents contents = contents_of(combination);
+void fill(const fs::path& view, const toolkit::Combination& combination) {
+  const toolkit::Install& toolkit = combination.toolkit;
+  toolkit::Contents contents = toolkit::contents_of(combination);
   add_unversioned_names(contents);
   lay_out_folders(view, toolkit.processor.empty() ? host_processor() : toolkit.processor);
   link_members(contents, view);
@@ -56,33 +56,32 @@ void fill(const fs::path& view, const Combination& combination) {
     write_new_file(view / "bin/nvcc.profile", standard_profile);
   }
   if (!is_present(view / "version.json")) {  // CMake takes a toolkit without nvcc only with this file.
-    const std::string label = cat(toolkit.release, '.', toolkit.update.value_or(0));
-    write_new_file(
-        view / "version.json",
-        to_json(Value::table({{"cuda", Value::table({{"name", "CUDA SDK"}, {"version", label}})}})) + '\n');
+    const std::string label = fmt::format("{}.{}", toolkit.release, toolkit.update.value_or(0));
+    write_new_file(view / "version.json",
+                   json_text({{"cuda", {{"name", "CUDA SDK"}, {"version", label}}}}) + '\n');
   }
 }
 
 }  // namespace
 
-bool works_in_place(const Combination& combination) {
+bool works_in_place(const toolkit::Combination& combination) {
   return combination.toolkit.standard && combination.addons.empty() && combination.omitted.empty() &&
          is_plain_path(combination.toolkit.root);
 }
 
-ViewPlan toolkit_view(const Combination& combination) {
-  const Install& toolkit = combination.toolkit;
+ViewPlan toolkit_view(const toolkit::Combination& combination) {
+  const toolkit::Install& toolkit = combination.toolkit;
   ViewPlan plan{.sources = {toolkit.root},
                 .fill = [&combination](const fs::path& view) { fill(view, combination); }};
-  std::string identity = cat(toolkit.root, '\n', name_of(toolkit.layout), toolkit.processor);
-  std::string stamps = cat(view_design, toolkit.stamp);
+  std::string identity = fmt::format("{}\n{}{}", toolkit.root, to_string(toolkit.layout), toolkit.processor);
+  std::string stamps = fmt::format("{}{}", view_design, toolkit.stamp);
   for (const auto& [component, addon] : combination.addons) {
-    identity += cat('\n', component, addon.version_of(component)[0], addon.root);
+    identity += fmt::format("\n{}{}{}", component, addon.version_of(component)[0], addon.root);
     stamps += addon.stamp;
     add_once(plan.sources, addon.root);
   }
   for (const std::string& component : combination.omitted) identity += "\nwithout " + component;
-  plan.name = cat("cuda-", toolkit.release, '-', digest(identity));
+  plan.name = fmt::format("cuda-{}-{}", toolkit.release, digest(identity));
   plan.stamp = digest(stamps);
   return plan;
 }
@@ -91,17 +90,17 @@ fs::path file_added_to(const fs::path& view) {
   if (is_link(view)) return {};
   for (const std::string& name : list_names(view)) {
     const fs::path path = view / name;
-    const bool is_written_by_fill =
-        is_one_of(name, {view_mark, "version.json", "nvcc", "nvcc.profile", ".stand-in", ".stand-in-advice"});
+    const bool is_written_by_fill = is_one_of(
+        name, {toolkit::view_mark, "version.json", "nvcc", "nvcc.profile", ".stand-in", ".stand-in-advice"});
     if (is_link(path) || is_written_by_fill) continue;
     if (fs::path added = is_folder(path) ? file_added_to(path) : path; !added.empty()) return added;
   }
   return {};
 }
 
-fs::path home_of(const Combination& combination, const Places& places) {
+fs::path home_of(const toolkit::Combination& combination, const Places& places) {
   return works_in_place(combination) ? combination.toolkit.root
                                      : ensure_view(places, toolkit_view(combination));
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::view

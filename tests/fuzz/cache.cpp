@@ -5,7 +5,7 @@
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   const std::string_view bytes(data, size);
   for (const char* name : {"libc.so.6", "libanswer.so.1", ""}) {
-    for (const cudaenv::fs::path& path : cudaenv::cached_libraries(bytes, name)) {
+    for (const cudaenv::fs::path& path : cudaenv::loader::cached_libraries(bytes, name)) {
       if (!cudaenv::contains(bytes, path.string())) std::abort();
     }
   }

@@ -5,13 +5,13 @@
 namespace {
 
 std::string summary_of(std::string_view bytes, std::size_t chunk) {
-  cudaenv::LogReader reader;
+  cudaenv::doctor::LogReader reader;
   for (std::size_t at = 0; at < bytes.size(); at += chunk) reader.read(bytes.substr(at, chunk));
   std::string summary;
-  for (const cudaenv::Sighting& sighting : reader.finish()) {
-    if (std::ranges::any_of(sighting.text, cudaenv::is_control)) std::abort();
-    if (sighting.subject.find_first_of(" /$`;'\"\\\n") != std::string::npos) std::abort();
-    summary += cudaenv::cat(sighting.line, sighting.family->meaning, sighting.subject);
+  for (const cudaenv::doctor::LogMatch& match : reader.finish()) {
+    if (std::ranges::any_of(match.text, cudaenv::is_control)) std::abort();
+    if (match.subject.find_first_of(" /$`;'\"\\\n") != std::string::npos) std::abort();
+    summary += fmt::format("{}{}{}", match.line, match.family->meaning, match.subject);
   }
   return summary;
 }

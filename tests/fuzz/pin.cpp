@@ -7,13 +7,13 @@
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   std::string text;
   try {
-    text = cudaenv::parse_pin({data, size}).text();
+    text = cudaenv::selection::parse_pin({data, size}).text();
   } catch (const cudaenv::Error& error) {
-    if (error.exit_code() != cudaenv::exit_bad_input) std::abort();
+    if (error.kind() != cudaenv::Error::Kind::bad_input) std::abort();
     return 0;
   }
   // What is accepted is never a path or shell code, and reads back the same.
   if (text.find_first_of("/$`;'\"\\\n") != std::string::npos) std::abort();
-  if (cudaenv::parse_pin(text).text() != text) std::abort();
+  if (cudaenv::selection::parse_pin(text).text() != text) std::abort();
   return 0;
 }

@@ -6,9 +6,9 @@
 #include <ostream>
 
 #include "base/error.hpp"
-#include "compat/version.hpp"
+#include "base/version.hpp"
 
-namespace cudaenv {
+namespace cudaenv::inline base {
 
 inline std::ostream& operator<<(std::ostream& stream, const Version& version) {
   return stream << version.string();
@@ -25,4 +25,4 @@ std::string error_of(const Action& action) {
   return {};
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::inline base

@@ -4,21 +4,23 @@
 #include "registry/names.hpp"
 #include "toolkit/reading.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cli {
 namespace {
 
 /// Gives the first install the name, and lets any toolkit take an add-on that was added on its own.
-std::vector<Install> store_named(const Store& store, const std::vector<Install>& found,
-                                 const std::string& name, const std::vector<Install>& others) {
-  std::vector<Install> stored;
-  store.update([&](std::vector<Install>& entries) {
-    for (const Install& install : found) stored.push_back(merge_into(entries, install, others).install);
-    const auto holder = std::ranges::find(entries, name, &Install::name);
+std::vector<toolkit::Install> store_named(const registry::Store& store,
+                                          const std::vector<toolkit::Install>& found, const std::string& name,
+                                          const std::vector<toolkit::Install>& others) {
+  std::vector<toolkit::Install> stored;
+  store.update([&](std::vector<toolkit::Install>& entries) {
+    for (const toolkit::Install& install : found)
+      stored.push_back(registry::merge_into(entries, install, others).install);
+    const auto holder = std::ranges::find(entries, name, &toolkit::Install::name);
     if (holder != entries.end() && holder->name != stored[0].name) {
-      throw bad_input(cat("the name ", name, " belongs to ", holder->root),
-                      cat("choose another, or `cudaenv remove ", name, "` first"));
+      throw bad_input(fmt::format("the name {} belongs to {}", name, holder->root),
+                      fmt::format("choose another, or `cudaenv remove {}` first", name));
     }
-    std::ranges::find(entries, stored[0].name, &Install::name)->name = name;
+    std::ranges::find(entries, stored[0].name, &toolkit::Install::name)->name = name;
     stored[0].name = name;
   });
   return stored;
@@ -26,26 +28,28 @@ std::vector<Install> store_named(const Store& store, const std::vector<Install>&
 
 int run_add(Context& context, const Arguments& arguments) {
   const std::string& path = arguments.operands[0];
-  if (arguments.has("name")) check_name(arguments.get("name"));
-  if (real_path(path).empty()) throw bad_input(cat("there is nothing at ", path), "check the path");
-  std::vector<Install> found = read_installs_around(path);
+  if (arguments.has("name")) registry::check_name(arguments.get("name"));
+  if (real_path(path).empty()) throw bad_input(fmt::format("there is nothing at {}", path), "check the path");
+  std::vector<toolkit::Install> found = toolkit::read_installs_around(path);
   if (found.empty()) {
-    if (is_file(real_path(path) / view_mark))
-      throw bad_input(cat(path, " is one of cudaenv's views"), "its toolkit is in `cudaenv list` already");
-    throw bad_input(cat("there is no CUDA toolkit, cuDNN or NCCL at ", path),
-                    cat("give the folder that holds bin/nvcc or the libraries, or try `cudaenv scan ",
-                        quote_if_needed(path), '`'));
+    if (is_file(real_path(path) / toolkit::view_mark))
+      throw bad_input(fmt::format("{} is one of cudaenv's views", path),
+                      "its toolkit is in `cudaenv list` already");
+    throw bad_input(
+        fmt::format("there is no CUDA toolkit, cuDNN or NCCL at {}", path),
+        fmt::format("give the folder that holds bin/nvcc or the libraries, or try `cudaenv scan {}`",
+                    dialect::quote_if_needed(path)));
   }
-  for (Install& install : found) install.on_its_own = !install.is_toolkit();
+  for (toolkit::Install& install : found) install.on_its_own = !install.is_toolkit();
   std::stable_partition(found.begin(), found.end(),
-                        [](const Install& install) { return install.is_toolkit(); });
+                        [](const toolkit::Install& install) { return install.is_toolkit(); });
 
-  std::vector<Install> installs;
+  std::vector<toolkit::Install> installs;
   if (arguments.has("name")) {
     installs = store_named(context.store_to_change(arguments), found, arguments.get("name"),
                            context.registry.site().installs());
   } else {
-    for (const Merged& merged : register_installs(context, arguments, found))
+    for (const registry::Merged& merged : register_installs(context, arguments, found))
       installs.push_back(merged.install);
   }
   arguments.has("json") ? context.console.print_json(json_of(installs)) : print_installs(context, installs);
@@ -65,4 +69,4 @@ Command add_command() {
           .run = run_add};
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

@@ -2,42 +2,44 @@
 #include "cli/context.hpp"
 #include "cli/uninstalling.hpp"
 #include "install/kept_downloads.hpp"
-#include "install/shelf.hpp"
+#include "install/managed.hpp"
 #include "install/sizes.hpp"
 #include "view/store.hpp"
 #include "view/toolkit_view.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cli {
 namespace {
 
 int run_clean(Context& context, const Arguments& arguments) {
-  const Store store = context.store_to_change(arguments);
+  const registry::Store store = context.store_to_change(arguments);
   const fs::path& state = store.folder();
   Strings removed;
   long long freed = 0;
   const auto remove_each = [&](const Paths& paths, const std::function<void(const fs::path&)>& remove) {
     for (const fs::path& path : paths) {
-      long long bytes = space_held_by(path);
+      long long bytes = install::space_held_by(path);
       remove(path);
-      bytes -= space_held_by(path);
+      bytes -= install::space_held_by(path);
       removed.push_back(path.string());
       freed += bytes;
       if (!arguments.has("json"))
-        context.console.print(cat("Removed ", context.places.show(path), " (", size_text(bytes), ')'));
+        context.console.print(
+            fmt::format("Removed {} ({})", context.places.show(path), install::size_text(bytes)));
     }
   };
   // Taking the lock makes files, so a folder that holds nothing of cudaenv's is left without one.
-  const Shelf shelf(state);
-  if (!shelf.leftovers().empty() || !shelf.being_removed().empty() || !downloads_by_name(state).empty()) {
-    const FileLock lock = shelf.lock([&](const std::string& line) { context.console.warn(line); });
-    remove_each(shelf.leftovers(), remove_tree);
-    remove_each(own_downloads(state, context.environment), remove_tree);
-    remove_each(shelf.being_removed(), [&](const fs::path& root) { uninstall_tree(store, root); });
+  const install::ManagedInstalls managed(state);
+  if (!managed.leftovers().empty() || !managed.being_removed().empty() ||
+      !install::downloads_by_name(state).empty()) {
+    const FileLock lock = managed.lock([&](const std::string& line) { context.console.warn(line); });
+    remove_each(managed.leftovers(), remove_tree);
+    remove_each(install::own_downloads(state, context.environment), remove_tree);
+    remove_each(managed.being_removed(), [&](const fs::path& root) { uninstall_tree(store, root); });
   }
-  for (const fs::path& view : arguments.has("site") ? Paths() : abandoned_views(context.places)) {
-    if (const fs::path added = file_added_to(view); !added.empty()) {
-      context.console.warn(cat("kept ", context.places.show(view), ", since cudaenv did not put ",
-                               context.places.show(added), " there"));
+  for (const fs::path& view : arguments.has("site") ? Paths() : view::abandoned_views(context.places)) {
+    if (const fs::path added = view::file_added_to(view); !added.empty()) {
+      context.console.warn(fmt::format("kept {}, since cudaenv did not put {} there",
+                                       context.places.show(view), context.places.show(added)));
     } else {
       remove_each({view}, remove_tree);
     }
@@ -45,7 +47,8 @@ int run_clean(Context& context, const Arguments& arguments) {
   if (arguments.has("json")) {
     context.console.print_json(Value::table({{"removed", Value::list_of(removed)}, {"freed", freed}}));
   } else {
-    context.console.print(removed.empty() ? "There is nothing to free" : "Freed " + size_text(freed));
+    context.console.print(removed.empty() ? "There is nothing to free"
+                                          : "Freed " + install::size_text(freed));
   }
   return exit_done;
 }
@@ -59,4 +62,4 @@ Command clean_command() {
           .run = run_clean};
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

@@ -5,10 +5,10 @@
 #include "dialect/env_file.hpp"
 #include "dialect/modulefile.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cli {
 namespace {
 
-Value json_of(const SwitchPlan& plan, const Change& change) {
+Value change_json(const SwitchPlan& plan, const dialect::Change& change) {
   Value set = Value::table();
   Value unset = Value::list();
   for (const auto& [name, value] : change) value ? set.set(name, *value) : unset.push(name);
@@ -16,34 +16,36 @@ Value json_of(const SwitchPlan& plan, const Change& change) {
 }
 
 /// A file may be read where none of this is set yet, so it names even the values that already hold.
-Change whole_change(const SwitchPlan& plan, const Environment& current, const Environment& target) {
-  Change change = difference(current, target);
-  change.merge(difference(plan.base, target));
-  if (plan.choice.origin == Origin::argument) change[version_variable] = target.get(version_variable);
+dialect::Change whole_change(const SwitchPlan& plan, const Environment& current, const Environment& target) {
+  dialect::Change change = dialect::difference(current, target);
+  change.merge(dialect::difference(plan.base, target));
+  if (plan.choice.origin == selection::Origin::argument)
+    change[selection::version_variable] = target.get(selection::version_variable);
   for (const auto& [name, value] : plan.activation.exports.values) change[name] = value;
   return change;
 }
 
 int run_env(Context& context, const Arguments& arguments) {
   std::string format = arguments.has("json") ? "json" : arguments.get("format");
-  if (format.empty()) format = name_of(calling_shell(context.environment));
+  if (format.empty()) format = to_string(calling_shell(context.environment));
   const SwitchPlan plan = SwitchPlan::prepare(context, arguments);
   if (is_one_of(format, {"lmod", "tcl"})) {
     if (!plan.selection) throw Error("no CUDA is selected, so there is no module to write", "name a version");
-    Exports exports = plan.activation.exports;
-    exports.values[version_variable] = plan.selection->resolved_request(true);
+    dialect::Exports exports = plan.activation.exports;
+    exports.values[selection::version_variable] = plan.selection->resolved_request(true);
     const std::string description = headline(plan.selection->toolkit(), {});
-    context.console.write(format == "lmod" ? render_lmod(exports, description)
-                                           : render_tcl(exports, description));
+    context.console.write(format == "lmod" ? dialect::render_lmod(exports, description)
+                                           : dialect::render_tcl(exports, description));
     return exit_done;
   }
-  const Change change = whole_change(plan, context.environment, plan.switched(format == "zsh"));
-  if (const std::optional<Shell> shell = shell_named(format)) {
-    context.console.write(render(*shell, change));
+  const dialect::Change change = whole_change(plan, context.environment, plan.switched(format == "zsh"));
+  if (const std::optional<dialect::Shell> shell = dialect::shell_named(format)) {
+    context.console.write(dialect::render(*shell, change));
   } else if (format == "json") {
-    context.console.print_json(json_of(plan, change));
+    context.console.print_json(change_json(plan, change));
   } else {
-    context.console.write(format == "dotenv" ? render_dotenv(change) : render_github(change));
+    context.console.write(format == "dotenv" ? dialect::render_dotenv(change)
+                                             : dialect::render_github(change));
   }
   return exit_done;
 }
@@ -64,4 +66,4 @@ Command env_command() {
           .run = run_env};
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

@@ -1,7 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/switch_plan.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cli {
 namespace {
 
 int run_exec(Context& context, const Arguments& arguments) {
@@ -24,4 +24,4 @@ Command exec_command() {
           .run = run_exec};
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

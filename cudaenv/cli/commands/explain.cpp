@@ -11,21 +11,21 @@
 #include "cli/finding_output.hpp"
 #include "doctor/diagnosis.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cli {
 namespace {
 
 constexpr const char* usage = "give a log file, or pipe one in: `pip install . 2>&1 | cudaenv explain`";
 
-std::vector<Sighting> read_log(const Context& context, const std::string& name) {
+std::vector<doctor::LogMatch> read_log(const Context& context, const std::string& name) {
   // Any kind of file will do, since `<(make 2>&1)` is a pipe.
   const Descriptor file(name == "-" ? ::dup(STDIN_FILENO)
                                     : ::open(name.c_str(), O_RDONLY | O_NOCTTY | O_CLOEXEC));
   const auto unreadable = [&] {
-    return bad_input(cat("cannot read ", name, ": ", std::strerror(errno)), usage);
+    return bad_input(fmt::format("cannot read {}: {}", name, std::strerror(errno)), usage);
   };
   if (!file) throw unreadable();
   if (::isatty(file.get()) != 0) context.console.warn("paste the error, then press Ctrl-D");
-  LogReader reader;
+  doctor::LogReader reader;
   std::string chunk(65536, '\0');
   for (bool is_first = true;; is_first = false) {
     const ssize_t count = ::read(file.get(), chunk.data(), chunk.size());
@@ -41,13 +41,13 @@ std::vector<Sighting> read_log(const Context& context, const std::string& name) 
 
 int run_explain(Context& context, const Arguments& arguments) {
   context.python(arguments);  // A bad --python is refused before a long build, not after it.
-  const Gpus gpus = gpus_to_diagnose(context, arguments);
-  const std::vector<Sighting> sightings =
+  const compat::Gpus gpus = gpus_to_diagnose(context, arguments);
+  const std::vector<doctor::LogMatch> matches =
       read_log(context, arguments.operands.empty() ? "-" : arguments.operands[0]);
-  Findings causes;
-  if (!sightings.empty())
-    causes = explain(sightings, gather_facts(context.environment, context.python(arguments),
-                                             calling_shell(context.environment), gpus));
+  doctor::Findings causes;
+  if (!matches.empty())
+    causes = doctor::explain(matches, doctor::gather_facts(context.environment, context.python(arguments),
+                                                           calling_shell(context.environment), gpus));
   const Console& console = context.console;
   if (arguments.has("json")) {
     console.print_json(Value::table({{"findings", json_of(causes)}}));
@@ -55,8 +55,8 @@ int run_explain(Context& context, const Arguments& arguments) {
   }
   if (causes.empty()) console.print("nothing recognised: the log has no CUDA failure that cudaenv knows");
   std::vector<Row> others;
-  for (const Finding& cause : causes) {
-    if (cause.severity == Severity::note) {
+  for (const doctor::Finding& cause : causes) {
+    if (cause.severity == doctor::Severity::note) {
       others.push_back({{cause.code}, {cause.message}});
       continue;
     }
@@ -83,4 +83,4 @@ Command explain_command() {
           .run = run_explain};
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

@@ -3,21 +3,21 @@
 #include "cli/registering.hpp"
 #include "toolkit/discovery.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cli {
 namespace {
 
 /// The site's default must hold for people who have none of the administrator's own toolkits.
-std::optional<Selection> select_at_site(Context& context, const Arguments& arguments,
-                                        const Request& request) {
+std::optional<selection::Selection> select_at_site(Context& context, const Arguments& arguments,
+                                                   const selection::Request& request) {
   const auto select = [&] {
-    Registry shared(context.registry.site().installs());
-    return Selector(context.environment, context.places, shared, std::nullopt)
-        .select({request, Origin::argument}, Scanning::never);
+    registry::Registry shared(context.registry.site().installs());
+    return selection::Selector(context.environment, context.places, shared, std::nullopt)
+        .select({request, selection::Origin::argument}, selection::Scanning::never);
   };
   try {
     return select();
   } catch (const Error&) {
-    register_installs(context, arguments, discover(context.environment, Scope::machine));
+    register_installs(context, arguments, toolkit::discover(context.environment, toolkit::Scope::machine));
   }
   return select();
 }
@@ -37,15 +37,15 @@ int run_global(Context& context, const Arguments& arguments) {
     return exit_done;
   }
 
-  const Request request = parse_request(join(arguments.operands, " "));
-  const Store store = context.store_to_change(arguments);
-  std::optional<Selection> selection;
-  if (request.type != Request::Type::automatic)
+  const selection::Request request = selection::parse_request(join(arguments.operands, " "));
+  const registry::Store store = context.store_to_change(arguments);
+  std::optional<selection::Selection> selection;
+  if (request.type != selection::Request::Type::automatic)
     selection =
         site ? select_at_site(context, arguments, request) : SwitchPlan::select(context, arguments).selection;
   store.set_default_request(request.text());
-  context.console.print(cat(whose, " is ", request.text(),
-                            selection ? ": " + headline(selection->toolkit(), context.places) : ""));
+  context.console.print(fmt::format("{} is {}{}", whose, request.text(),
+                                    selection ? ": " + headline(selection->toolkit(), context.places) : ""));
   return exit_done;
 }
 
@@ -62,4 +62,4 @@ Command global_command() {
           .run = run_global};
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

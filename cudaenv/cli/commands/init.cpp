@@ -5,24 +5,26 @@
 #include "cli/context.hpp"
 #include "cli/rc_file.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cli {
 namespace {
 
 /// tcsh has no functions, and its aliases cannot loop, so its hook is a file that all its shells source.
 std::string tcsh_starter(const Places& places) {
   const std::string_view script = embedded_file("shell/hook.tcsh");
-  const fs::path file = places.cache("hooks") / cat(digest(script), ".tcsh");
+  const fs::path file = places.cache("hooks") / fmt::format("{}.tcsh", digest(script));
   if (read_or_empty(file) != script) write_atomically(file, script);
-  return assign(Shell::tcsh, "_cudaenv_script", file.string()) + "source $_cudaenv_script:q init;\n";
+  return dialect::assign(dialect::Shell::tcsh, "_cudaenv_script", file.string()) +
+         "source $_cudaenv_script:q init;\n";
 }
 
 int run_init(Context& context, const Arguments& arguments) {
-  const std::optional<Shell> named =
-      arguments.operands.empty() ? calling_shell(context.environment) : shell_named(arguments.operands[0]);
+  const std::optional<dialect::Shell> named = arguments.operands.empty()
+                                                  ? calling_shell(context.environment)
+                                                  : dialect::shell_named(arguments.operands[0]);
   if (!named)
-    throw bad_input(cat("there is no hook for `", arguments.operands[0], '`'),
+    throw bad_input(fmt::format("there is no hook for `{}`", arguments.operands[0]),
                     "choose bash, zsh, fish or tcsh");
-  const Shell shell = *named;
+  const dialect::Shell shell = *named;
   if (arguments.has("install") && arguments.has("uninstall"))
     throw bad_input("--install and --uninstall are opposites", "give one");
 
@@ -34,17 +36,18 @@ int run_init(Context& context, const Arguments& arguments) {
                                                   : "There is no hook in " + shown);
     } else {
       context.console.print(install_block(file, shell)
-                                ? cat("Added the hook to ", shown, "; new shells will have it")
+                                ? fmt::format("Added the hook to {}; new shells will have it", shown)
                                 : "The hook is already in " + shown);
     }
     return exit_done;
   }
-  const std::string program = assign(shell, "_cudaenv_bin", this_program().string());
-  if (shell == Shell::tcsh) {
+  const std::string program = dialect::assign(shell, "_cudaenv_bin", this_program().string());
+  if (shell == dialect::Shell::tcsh) {
     context.console.write(program + tcsh_starter(context.places));
   } else {
-    context.console.write(cat(program, embedded_file(cat("completions/cudaenv.", name_of(shell))),
-                              embedded_file(cat("shell/hook.", name_of(shell)))));
+    context.console.write(fmt::format("{}{}{}", program,
+                                      embedded_file(fmt::format("completions/cudaenv.{}", to_string(shell))),
+                                      embedded_file(fmt::format("shell/hook.{}", to_string(shell)))));
   }
   return exit_done;
 }
@@ -62,4 +65,4 @@ Command init_command() {
           .run = run_init};
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

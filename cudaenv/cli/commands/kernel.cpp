@@ -2,7 +2,7 @@
 #include "cli/commands.hpp"
 #include "cli/switch_plan.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cli {
 namespace {
 
 fs::path kernels_folder(const Context& context) {
@@ -17,7 +17,7 @@ fs::path kernels_folder(const Context& context) {
 
 bool is_kernel_name_character(char c) { return is_letter(c) || is_digit(c) || contains("._-", {&c, 1}); }
 
-Value kernel_spec(const Context& context, const Arguments& arguments, const Python& python,
+Value kernel_spec(const Context& context, const Arguments& arguments, const python::Python& python,
                   const Strings& request, const std::string& title) {
   Strings command{this_program().string(), "exec"};
   append(command, request);
@@ -25,7 +25,8 @@ Value kernel_spec(const Context& context, const Arguments& arguments, const Pyth
   append(command, {"--", python.interpreter.string()});
   for (const char* placeholder : {"{connection_file}", "{prefix}", "{resource_dir}"}) {
     if (contains(join(command, " "), placeholder))
-      throw bad_input(cat("Jupyter would replace the ", placeholder, " in a path"), "rename that folder");
+      throw bad_input(fmt::format("Jupyter would replace the {} in a path", placeholder),
+                      "rename that folder");
   }
   append(command, {"-m", "ipykernel_launcher", "-f", "{connection_file}"});
   Value variables = Value::table();
@@ -35,7 +36,7 @@ Value kernel_spec(const Context& context, const Arguments& arguments, const Pyth
       variables.set(name, replace_all(absolute_path(value).string(), "$", "$$"));  // Jupyter expands these.
   }
   if (request.empty())
-    variables.set(version_variable, "");  // The server's own shell must not override the pins.
+    variables.set(selection::version_variable, "");  // The server's own shell must not override the pins.
   return Value::table({{"argv", Value::list_of(command)},
                        {"display_name", title},
                        {"language", "python"},
@@ -44,44 +45,46 @@ Value kernel_spec(const Context& context, const Arguments& arguments, const Pyth
 }
 
 int run_kernel(Context& context, const Arguments& arguments) {
-  const std::optional<Python> python = context.python(arguments);
+  const std::optional<python::Python> python = context.python(arguments);
   if (!python) throw Error("there is no python3 on PATH", "activate an environment, or give --python");
   Strings request;
   std::string cuda = "CUDA by folder";
   if (!arguments.operands.empty()) {
     const SwitchPlan plan = SwitchPlan::prepare(context, arguments);
     request = plan.selection ? words(plan.selection->resolved_request(false)) : Strings{"system"};
-    cuda = cat("CUDA ", plan.selection && request[0] != "auto" ? plan.selection->toolkit().release.string()
-                                                               : request[0]);
+    cuda = fmt::format("CUDA {}", plan.selection && request[0] != "auto"
+                                      ? plan.selection->toolkit().release.string()
+                                      : request[0]);
   }
   std::string name = arguments.get("name");
   if (name.empty()) {
-    name = cat(cuda, '-', name_of(python->prefix));
+    name = fmt::format("{}-{}", cuda, name_of(python->prefix));
     std::ranges::replace_if(
         name, [](char c) { return !is_kernel_name_character(c); }, '-');
   }
   if (name.starts_with('.') || !std::ranges::all_of(name, is_kernel_name_character)) {
-    throw bad_input(cat('`', name, "` cannot be a kernel's name"), "use letters, digits and `._-`");
+    throw bad_input(fmt::format("`{}` cannot be a kernel's name", name), "use letters, digits and `._-`");
   }
   name = lower(name);
   const fs::path file = kernels_folder(context) / name / "kernel.json";
   if (is_present(file) && !contains(read_or_empty(file), "\"cudaenv\""))
-    throw Error(cat("the kernel ", name, " is not cudaenv's"), "give another --name");
+    throw Error(fmt::format("the kernel {} is not cudaenv's", name), "give another --name");
 
-  const std::string title = cat("Python (", name_of(python->prefix), ", ", cuda, ')');
+  const std::string title = fmt::format("Python ({}, {})", name_of(python->prefix), cuda);
   const std::string spec = to_json(kernel_spec(context, arguments, *python, request, title)) + '\n';
   make_folders(file.parent_path());
   write_atomically(file, spec);
   if (arguments.has("json")) {
     context.console.print_json(Value::table({{"name", name}, {"path", file.string()}}));
   } else {
-    context.console.print(cat("Registered the kernel ", name, " as \"", title, "\" in ",
-                              context.places.show(file.parent_path())));
+    context.console.print(fmt::format("Registered the kernel {} as \"{}\" in {}", name, title,
+                                      context.places.show(file.parent_path())));
   }
   if (std::ranges::none_of(python->site_folders,
                            [](const fs::path& site) { return is_folder(site / "ipykernel"); })) {
-    context.console.warn(cat("it needs ipykernel: ", command_line({python->interpreter.string(), "-m", "pip",
-                                                                   "install", "ipykernel"})));
+    context.console.warn(fmt::format(
+        "it needs ipykernel: {}",
+        dialect::command_line({python->interpreter.string(), "-m", "pip", "install", "ipykernel"})));
   }
   return exit_done;
 }
@@ -99,4 +102,4 @@ Command kernel_command() {
       .run = run_kernel};
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

@@ -3,13 +3,13 @@
 #include "cli/installing.hpp"
 #include "cli/remote_list.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cli {
 namespace {
 
 /// A request that cannot be met must not keep anyone from seeing what there is.
 std::string selected_name(Context& context, const Arguments& arguments) {
   try {
-    const SwitchPlan plan = SwitchPlan::select(context, arguments, Scanning::never);
+    const SwitchPlan plan = SwitchPlan::select(context, arguments, selection::Scanning::never);
     return plan.selection ? plan.selection->toolkit().name : "";
   } catch (const Error&) {
     return {};
@@ -20,9 +20,10 @@ int run_list(Context& context, const Arguments& arguments) {
   if (arguments.has("remote")) return list_remote(context, arguments);
   if (arguments.has("from") || arguments.has("mirror"))
     throw bad_input("--from and --mirror are for what can be installed", "add --remote");
-  const std::vector<Install> installs = context.registry.all_current();
-  const std::optional<Python> python = context.python(arguments);
-  const std::vector<Framework> frameworks = python ? frameworks_of(*python) : std::vector<Framework>();
+  const std::vector<toolkit::Install> installs = context.registry.all_current();
+  const std::optional<python::Python> python = context.python(arguments);
+  const std::vector<python::Framework> frameworks =
+      python ? python::frameworks_of(*python) : std::vector<python::Framework>();
   if (arguments.has("json")) {
     Value json = json_of(installs, frameworks);
     json.set("frameworks", json_of(frameworks));
@@ -49,4 +50,4 @@ Command list_command() {
           .run = run_list};
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

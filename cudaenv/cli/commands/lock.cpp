@@ -3,50 +3,53 @@
 #include "selection/lock_file.hpp"
 #include "selection/pin.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cli {
 namespace {
 
 /// What is installed, since that is what the project was tried with; else what `install` would take.
-Recipe recipe_for(const Want& want, Planner& planner, const Workshop& workshop, const Arguments& arguments) {
-  Want any_profile = want;
-  if (!arguments.has("profile")) any_profile.profile = Profile::minimal;
-  if (const std::optional<Step> step = planner.installed(any_profile)) return step->recipe;
-  Step step = planner.plan(want);
-  if (std::ranges::count(step.recipe.packages, "", &Package::sha256) != 0) {
-    const Shelf shelf(workshop.state);
-    const FileLock lock = shelf.lock(workshop.say);
-    step.source->learn_hashes(step.recipe, TemporaryFolder(shelf.staging()).path());
+selection::Recipe recipe_for(const install::Requirement& required, install::Planner& planner,
+                             const install::InstallContext& install_context, const Arguments& arguments) {
+  install::Requirement any_profile = required;
+  if (!arguments.has("profile")) any_profile.profile = selection::Profile::minimal;
+  if (const std::optional<install::Step> step = planner.installed(any_profile)) return step->recipe;
+  install::Step step = planner.plan(required);
+  if (std::ranges::count(step.recipe.packages, "", &selection::Package::sha256) != 0) {
+    const install::ManagedInstalls managed(install_context.state);
+    const FileLock lock = managed.lock(install_context.say);
+    step.source->learn_hashes(step.recipe, TemporaryFolder(managed.staging()).path());
   }
   return step.recipe;
 }
 
 int run_lock(Context& context, const Arguments& arguments) {
-  const fs::path pin = find_pin(shell_folder(context.environment));
+  const fs::path pin = selection::find_pin(selection::shell_folder(context.environment));
   if (pin.empty())
-    throw bad_input(cat("there is no ", pin_name, " here or above"), "`cudaenv local VERSION` writes one");
-  Request request = read_pin(pin);
-  const fs::path file = lock_beside(pin);
-  Lock lock = read_lock(file).value_or(Lock());
+    throw bad_input(fmt::format("there is no {} here or above", selection::pin_name),
+                    "`cudaenv local VERSION` writes one");
+  selection::Request request = selection::read_pin(pin);
+  const fs::path file = selection::lock_beside(pin);
+  selection::Lock lock = selection::read_lock(file).value_or(selection::Lock());
   if (lock.request != request.text()) {
     for (const auto& [platform, recipes] : lock.platforms) {
-      if (platform != host_platform())
-        context.console.warn(cat("the pin has changed, so lock it again on ", platform));
+      if (platform != selection::host_platform())
+        context.console.warn(fmt::format("the pin has changed, so lock it again on {}", platform));
     }
     lock = {.request = request.text()};
   }
 
-  const Workshop workshop = workshop_for(context, arguments);
-  Planner planner = planner_for(workshop, arguments);
-  std::vector<Recipe>& recipes = lock.platforms[host_platform()];
-  recipes = {recipe_for(toolkit_wanted(request, context, arguments), planner, workshop, arguments)};
-  for (const Want& want : addons_wanted(request, recipes[0].cuda))
-    recipes.push_back(recipe_for(want, planner, workshop, arguments));
-  write_lock(file, lock);
+  const install::InstallContext install_context = install_context_for(context, arguments);
+  install::Planner planner = planner_for(install_context, arguments);
+  std::vector<selection::Recipe>& recipes = lock.platforms[selection::host_platform()];
+  recipes = {recipe_for(toolkit_wanted(request, context, arguments), planner, install_context, arguments)};
+  for (const install::Requirement& required : addons_wanted(request, recipes[0].cuda))
+    recipes.push_back(recipe_for(required, planner, install_context, arguments));
+  selection::write_lock(file, lock);
 
   Strings locked;
-  for (const Recipe& recipe : recipes) locked.push_back(cat(title_of(recipe), " from ", recipe.source));
-  context.console.print(
-      cat("Locked ", join(locked, ", "), " for ", host_platform(), " in ", context.places.show(file)));
+  for (const selection::Recipe& recipe : recipes)
+    locked.push_back(fmt::format("{} from {}", install::title_of(recipe), recipe.source));
+  context.console.print(fmt::format("Locked {} for {} in {}", join(locked, ", "), selection::host_platform(),
+                                    context.places.show(file)));
   return exit_done;
 }
 
@@ -59,4 +62,4 @@ Command lock_command() {
           .run = run_lock};
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

@@ -4,10 +4,10 @@
 #include "dialect/modulefile.hpp"
 #include "selection/pairing.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cli {
 namespace {
 
-bool is_ours(const fs::path& file) { return contains(read_or_empty(file, 256), modulefile_mark); }
+bool is_ours(const fs::path& file) { return contains(read_or_empty(file, 256), dialect::modulefile_mark); }
 
 /// Modules are loaded by other people in other shells, so only the folders to look for a compiler carry over.
 Environment plain_environment(const Environment& environment) {
@@ -20,45 +20,49 @@ Environment plain_environment(const Environment& environment) {
 int run_modules(Context& context, const Arguments& arguments) {
   const fs::path tree = absolute_path(arguments.operands[0]);
   Places places = context.places;
-  Registry shared(context.registry.site().installs());
-  Registry& registry = arguments.has("site") ? shared : context.registry;
+  registry::Registry shared(context.registry.site().installs());
+  registry::Registry& registry = arguments.has("site") ? shared : context.registry;
   std::optional<ReadableByAll> readable;
   if (arguments.has("site")) {
     readable.emplace();
     // Others cannot read the administrator's home, so the views go beside the modules.
     places = {.root = tree / ".cudaenv", .site = places.site, .temporary = places.temporary};
     if (!is_plain_path(tree))
-      throw bad_input(cat("nvcc cannot work under a path like ", tree), "choose one without any of :;$\"`\\");
+      throw bad_input(fmt::format("nvcc cannot work under a path like {}", tree),
+                      "choose one without any of :;$\"`\\");
   }
-  std::vector<Install> toolkits = registry.all_current();
-  std::erase_if(toolkits, [](const Install& install) {
-    return !install.is_toolkit() || install.missing || !runs_on(install, host_processor());
+  std::vector<toolkit::Install> toolkits = registry.all_current();
+  std::erase_if(toolkits, [](const toolkit::Install& install) {
+    return !install.is_toolkit() || install.missing || !selection::runs_on(install, host_processor());
   });
   if (toolkits.empty())
     throw Error("there is no toolkit to write a module for",
                 arguments.has("site") ? "run `cudaenv scan --site`" : "run `cudaenv scan`");
-  std::ranges::sort(toolkits,
-                    [](const Install& left, const Install& right) { return ranks_above(left, right, {}); });
+  std::ranges::sort(toolkits, [](const toolkit::Install& left, const toolkit::Install& right) {
+    return selection::ranks_above(left, right, {});
+  });
 
   std::map<std::string, std::string> files;
   std::map<std::string, std::string> names;
-  for (const Install& toolkit : toolkits) {
+  for (const toolkit::Install& toolkit : toolkits) {
     const std::string release = toolkit.release.string();
-    const std::string version = files.contains(release) ? cat(release, '-', toolkit.name) : release;
-    Exports exports =
-        prepare_activation(pair_addons(toolkit, {}, registry), plain_environment(context.environment), places,
-                           Libs::toolkit, std::nullopt)
-            .exports;
-    exports.values[version_variable] = toolkit.name;
-    files[version] = render_tcl(exports, headline(toolkit, {}));
-    files[version + ".lua"] = render_lmod(exports, headline(toolkit, {}));
+    const std::string version =
+        files.contains(release) ? fmt::format("{}-{}", release, toolkit.name) : release;
+    dialect::Exports exports = activation::prepare_activation(selection::pair_addons(toolkit, {}, registry),
+                                                              plain_environment(context.environment), places,
+                                                              registry::Libs::toolkit, std::nullopt)
+                                   .exports;
+    exports.values[selection::version_variable] = toolkit.name;
+    files[version] = dialect::render_tcl(exports, headline(toolkit, {}));
+    files[version + ".lua"] = dialect::render_lmod(exports, headline(toolkit, {}));
     names["cuda/" + version] = toolkit.name;
   }
 
   const fs::path folder = tree / "cuda";
   for (const auto& [name, code] : files) {
     if (is_present(folder / name) && !is_ours(folder / name))
-      throw Error(cat(folder / name, " is not cudaenv's, and nothing was written"), "choose another folder");
+      throw Error(fmt::format("{} is not cudaenv's, and nothing was written", folder / name),
+                  "choose another folder");
   }
   make_folders(folder);
   for (const auto& [name, code] : files) write_atomically(folder / name, code);
@@ -67,7 +71,7 @@ int run_modules(Context& context, const Arguments& arguments) {
   }
   if (arguments.has("site")) {
     context.warn_if_closed(folder / files.begin()->first);
-    for (const Install& toolkit : toolkits) context.warn_if_closed(toolkit.root);
+    for (const toolkit::Install& toolkit : toolkits) context.warn_if_closed(toolkit.root);
   }
   Value listed = Value::list();
   std::vector<Row> rows;
@@ -80,7 +84,7 @@ int run_modules(Context& context, const Arguments& arguments) {
   } else {
     context.console.print_table(rows);
   }
-  context.console.warn(cat("`module use ", quote_if_needed(tree.string()), "` offers them"));
+  context.console.warn(fmt::format("`module use {}` offers them", dialect::quote_if_needed(tree.string())));
   return exit_done;
 }
 
@@ -97,4 +101,4 @@ Command modules_command() {
           .run = run_modules};
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

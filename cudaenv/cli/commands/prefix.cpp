@@ -2,7 +2,7 @@
 #include "cli/describing.hpp"
 #include "view/toolkit_view.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cli {
 namespace {
 
 int run_prefix(Context& context, const Arguments& arguments) {
@@ -10,7 +10,7 @@ int run_prefix(Context& context, const Arguments& arguments) {
   if (!plan.selection)
     throw Error("no CUDA is selected" + plan.choice.source(context.places),
                 "name one, as in `cudaenv prefix 12.4`");
-  const fs::path home = home_of(plan.selection->combination, context.places);
+  const fs::path home = view::home_of(plan.selection->combination, context.places);
   if (arguments.has("json")) {
     context.console.print_json(
         Value::table({{"prefix", home.string()}, {"selected", json_of(plan.selection)}}));
@@ -32,4 +32,4 @@ Command prefix_command() {
           .run = run_prefix};
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

@@ -1,27 +1,28 @@
 #include "cli/commands.hpp"
 #include "cli/context.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cli {
 namespace {
 
 int run_remove(Context& context, const Arguments& arguments) {
   const std::string& name = arguments.operands[0];
   fs::path root;
-  context.store_to_change(arguments).update([&](std::vector<Install>& entries) {
-    const auto entry = std::ranges::find(entries, name, &Install::name);
+  context.store_to_change(arguments).update([&](std::vector<toolkit::Install>& entries) {
+    const auto entry = std::ranges::find(entries, name, &toolkit::Install::name);
     if (entry == entries.end()) return;
     root = entry->root;
     entries.erase(entry);
   });
   if (root.empty()) {
-    const std::vector<Install> shared = context.registry.site().installs();
-    if (std::ranges::find(shared, name, &Install::name) != shared.end()) {
-      throw Error(cat(name, " is the site's"),
-                  cat("an administrator can run `cudaenv remove --site ", name, '`'));
+    const std::vector<toolkit::Install> shared = context.registry.site().installs();
+    if (std::ranges::find(shared, name, &toolkit::Install::name) != shared.end()) {
+      throw Error(fmt::format("{} is the site's", name),
+                  fmt::format("an administrator can run `cudaenv remove --site {}`", name));
     }
-    throw Error(cat("nothing is registered as `", name, '`'), "`cudaenv list` shows the names");
+    throw Error(fmt::format("nothing is registered as `{}`", name), "`cudaenv list` shows the names");
   }
-  context.console.print(cat("Forgot ", name, "; its files in ", context.places.show(root), " are untouched"));
+  context.console.print(
+      fmt::format("Forgot {}; its files in {} are untouched", name, context.places.show(root)));
   return exit_done;
 }
 
@@ -38,4 +39,4 @@ Command remove_command() {
           .run = run_remove};
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

@@ -4,31 +4,32 @@
 #include "cli/registering.hpp"
 #include "toolkit/discovery.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cli {
 namespace {
 
-std::vector<Install> find_installs(const Context& context, const Arguments& arguments) {
+std::vector<toolkit::Install> find_installs(const Context& context, const Arguments& arguments) {
   if (arguments.operands.empty())
-    return discover(context.environment, arguments.has("site") ? Scope::machine : Scope::user);
-  std::vector<Install> found;
+    return toolkit::discover(context.environment,
+                             arguments.has("site") ? toolkit::Scope::machine : toolkit::Scope::user);
+  std::vector<toolkit::Install> found;
   for (const std::string& folder : arguments.operands) {
-    if (!is_folder(folder)) throw bad_input(cat("there is no folder ", folder), "check the path");
-    append(found, discover_under(folder));
+    if (!is_folder(folder)) throw bad_input(fmt::format("there is no folder {}", folder), "check the path");
+    append(found, toolkit::discover_under(folder));
   }
   return found;
 }
 
 int run_scan(Context& context, const Arguments& arguments) {
-  std::vector<Install> found = find_installs(context, arguments);
-  std::erase_if(found, [&](const Install& install) {
+  std::vector<toolkit::Install> found = find_installs(context, arguments);
+  std::erase_if(found, [&](const toolkit::Install& install) {
     if (is_utf8(install.root.string())) return false;
-    context.console.warn(cat("passed over ", install.root, ", since its path is not UTF-8"));
+    context.console.warn(fmt::format("passed over {}, since its path is not UTF-8", install.root));
     return true;
   });
-  std::vector<Install> installs;
+  std::vector<toolkit::Install> installs;
   int new_ones = 0;
-  for (const Merged& merged : register_installs(context, arguments, found)) {
-    if (std::ranges::find(installs, merged.install.name, &Install::name) == installs.end())
+  for (const registry::Merged& merged : register_installs(context, arguments, found)) {
+    if (std::ranges::find(installs, merged.install.name, &toolkit::Install::name) == installs.end())
       installs.push_back(merged.install);
     new_ones += merged.is_new ? 1 : 0;
   }
@@ -40,7 +41,7 @@ int run_scan(Context& context, const Arguments& arguments) {
         "one.");
   } else {
     print_installs(context, installs);
-    context.console.print(cat("Found ", installs.size(), ", ", new_ones, " of them new."));
+    context.console.print(fmt::format("Found {}, {} of them new.", installs.size(), new_ones));
   }
   return exit_done;
 }
@@ -57,4 +58,4 @@ Command scan_command() {
           .run = run_scan};
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

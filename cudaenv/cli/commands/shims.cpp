@@ -5,7 +5,7 @@
 #include "cli/switch_plan.hpp"
 #include "cli/table.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cli {
 namespace {
 
 constexpr const char* shim_mark = ".shim-for";
@@ -26,10 +26,11 @@ int run_shims(Context& context, const Arguments& arguments) {
     return exit_done;
   }
   if (contains(folder.string(), ":"))
-    throw bad_input(cat(folder, " has a colon, so it cannot go on PATH"), "give another folder");
+    throw bad_input(fmt::format("{} has a colon, so it cannot go on PATH", folder), "give another folder");
   for (const char* tool : tools) {
     if (is_present(folder / tool) && !is_shim(tool))
-      throw Error(cat(folder / tool, " is not a shim, and nothing was written"), "choose another folder");
+      throw Error(fmt::format("{} is not a shim, and nothing was written", folder / tool),
+                  "choose another folder");
   }
   make_folders(folder);
   write_atomically(folder / launcher_name,
@@ -57,10 +58,11 @@ int run_launch(Context& context, const Strings& words) {
     return !is_program(folder / tool) || is_file(real_path(folder / tool).parent_path() / shim_mark);
   });
   if (folders.empty()) {
-    throw Error(plan.selection ? cat(plan.selection->toolkit().name, plan.choice.source(context.places),
-                                     " has no ", tool)
-                               : cat("no CUDA is selected here, and there is no other ", tool, " on PATH"),
-                "`cudaenv local VERSION` or `cudaenv global VERSION` chooses a toolkit", exit_not_found);
+    throw Error(
+        plan.selection ? fmt::format("{}{} has no {}", plan.selection->toolkit().name,
+                                     plan.choice.source(context.places), tool)
+                       : fmt::format("no CUDA is selected here, and there is no other {} on PATH", tool),
+        "`cudaenv local VERSION` or `cudaenv global VERSION` chooses a toolkit", Error::Kind::not_found);
   }
   Strings command(words.begin() + 1, words.end());
   command[0] = (folders[0] / tool).string();
@@ -77,4 +79,4 @@ Command shims_command() {
           .run = run_shims};
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

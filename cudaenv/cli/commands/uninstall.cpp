@@ -1,72 +1,74 @@
 #include "cli/commands.hpp"
 #include "cli/context.hpp"
 #include "cli/uninstalling.hpp"
-#include "install/shelf.hpp"
+#include "install/managed.hpp"
 #include "install/sizes.hpp"
 #include "registry/names.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cli {
 namespace {
 
 /// `gcc-12.4` is the compiler for CUDA 12.4; `gcc` will do when there is only one.
-void uninstall_compiler(Context& context, const Shelf& shelf, const std::string& name) {
+void uninstall_compiler(Context& context, const install::ManagedInstalls& managed, const std::string& name) {
   Strings names;
-  for (const std::string& prefix : list_names(shelf.compiler_prefixes()))
-    names.push_back(cat("gcc-", after(prefix, "-")));
+  for (const std::string& prefix : list_names(managed.compiler_prefixes()))
+    names.push_back(fmt::format("gcc-{}", after(prefix, "-")));
   const std::string chosen = name == "gcc" && names.size() == 1 ? names[0] : name;
   if (!includes(names, chosen)) {
-    throw Error(cat("cudaenv installed no one compiler called `", name, '`'),
+    throw Error(fmt::format("cudaenv installed no one compiler called `{}`", name),
                 names.empty() ? "" : "there is " + join(names, ", "));
   }
-  const fs::path link = shelf.compiler_link(Version::leading(after(chosen, "-")));
-  const fs::path prefix = shelf.compiler_prefixes() / name_of(link);
-  const long long bytes = space_held_by(prefix);
+  const fs::path link = managed.compiler_link(Version::leading(after(chosen, "-")));
+  const fs::path prefix = managed.compiler_prefixes() / name_of(link);
+  const long long bytes = install::space_held_by(prefix);
   if (is_link(link) && same_file(link, prefix)) remove_tree(link);
   remove_tree(prefix);
-  context.console.print(cat("Uninstalled ", chosen, " and freed ", size_text(bytes)));
+  context.console.print(fmt::format("Uninstalled {} and freed {}", chosen, install::size_text(bytes)));
 }
 
 /// A version will do where it fits just one managed toolkit.
-Install install_called(Context& context, const Store& store, const std::string& name) {
-  std::vector<Install> found = store.installs();
-  const std::optional<Version> version = version_spelled(name);
-  std::erase_if(found, [&](const Install& install) {
-    return version ? install.kind != Kind::managed || !answers(install, *version) : install.name != name;
+toolkit::Install install_called(Context& context, const registry::Store& store, const std::string& name) {
+  std::vector<toolkit::Install> found = store.installs();
+  const std::optional<Version> version = registry::version_spelled(name);
+  std::erase_if(found, [&](const toolkit::Install& install) {
+    return version ? install.kind != toolkit::Kind::managed || !install::answers(install, *version)
+                   : install.name != name;
   });
   if (found.size() == 1) return found[0];
   Strings names;
-  std::ranges::transform(found, std::back_inserter(names), &Install::name);
-  if (!found.empty()) throw bad_input(cat(name, " could be ", join(names, " or ")), "give the name");
-  if (std::ranges::count(context.registry.site().installs(), name, &Install::name) != 0)
+  std::ranges::transform(found, std::back_inserter(names), &toolkit::Install::name);
+  if (!found.empty())
+    throw bad_input(fmt::format("{} could be {}", name, join(names, " or ")), "give the name");
+  if (std::ranges::count(context.registry.site().installs(), name, &toolkit::Install::name) != 0)
     throw Error(name + " is the site's",
-                cat("an administrator can run `cudaenv uninstall --site ", name, '`'));
-  throw Error(cat("cudaenv installed nothing called `", name, '`'), "`cudaenv list` shows the names");
+                fmt::format("an administrator can run `cudaenv uninstall --site {}`", name));
+  throw Error(fmt::format("cudaenv installed nothing called `{}`", name), "`cudaenv list` shows the names");
 }
 
 int run_uninstall(Context& context, const Arguments& arguments) {
   const std::string& name = arguments.operands[0];
-  const Store store = context.store_to_change(arguments);
-  const Shelf shelf(store.folder());
-  const FileLock lock = shelf.lock([&](const std::string& line) { context.console.warn(line); });
-  const bool is_registered = std::ranges::count(store.installs(), name, &Install::name) != 0;
+  const registry::Store store = context.store_to_change(arguments);
+  const install::ManagedInstalls managed(store.folder());
+  const FileLock lock = managed.lock([&](const std::string& line) { context.console.warn(line); });
+  const bool is_registered = std::ranges::count(store.installs(), name, &toolkit::Install::name) != 0;
   if (!is_registered && (name == "gcc" || name.starts_with("gcc-"))) {
-    uninstall_compiler(context, shelf, name);
+    uninstall_compiler(context, managed, name);
     return exit_done;
   }
-  const Install install = install_called(context, store, name);
+  const toolkit::Install install = install_called(context, store, name);
   const std::string place = context.places.show(install.root);
-  if (!shelf.owns(install.root)) {
-    throw Error(cat(install.name, " (", place, ") ",
-                    is_present(install.root) ? "is not cudaenv's to delete" : "is gone already"),
-                cat("`cudaenv remove ", install.name, "` forgets it"));
+  if (!managed.owns(install.root)) {
+    throw Error(fmt::format("{} ({}) {}", install.name, place,
+                            is_present(install.root) ? "is not cudaenv's to delete" : "is gone already"),
+                fmt::format("`cudaenv remove {}` forgets it", install.name));
   }
-  const long long bytes = space_held_by(install.root);
+  const long long bytes = install::space_held_by(install.root);
   const Strings kept = uninstall_tree(store, install.root);
-  context.console.print(
-      cat("Uninstalled ", install.name, " and freed ", size_text(bytes - space_held_by(install.root))));
+  context.console.print(fmt::format("Uninstalled {} and freed {}", install.name,
+                                    install::size_text(bytes - install::space_held_by(install.root))));
   if (!kept.empty()) {
-    context.console.warn(cat(place, " keeps what cudaenv did not put there: ", kept[0],
-                             kept.size() > 1 ? cat(" and ", kept.size() - 1, " more") : ""));
+    context.console.warn(fmt::format("{} keeps what cudaenv did not put there: {}{}", place, kept[0],
+                                     kept.size() > 1 ? fmt::format(" and {} more", kept.size() - 1) : ""));
   }
   return exit_done;
 }
@@ -84,4 +86,4 @@ Command uninstall_command() {
           .run = run_uninstall};
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

@@ -10,49 +10,56 @@
 #include "probe/verify.hpp"
 #include "selection/pin.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cli {
 namespace {
 
 /// Compiler flags that a conda activation or an rc file left, which lead to another toolkit's headers.
-void warn_of_flags(Strings& warnings, const Install& toolkit, const Environment& environment) {
+void warn_of_flags(Strings& warnings, const toolkit::Install& toolkit, const Environment& environment) {
   for (const char* variable : {"CPATH", "CPPFLAGS", "CXXFLAGS", "NVCC_PREPEND_FLAGS"}) {
     for (const std::string& word : words(replace_all(environment.get(variable), ":", " "))) {
       const fs::path folder = word.starts_with("-I") ? word.substr(2) : word;
       const fs::path header = folder.is_absolute() ? real_path(folder / "cuda_runtime.h") : fs::path();
       if (header.empty() || is_within(header, toolkit.root)) continue;
       return warnings.push_back(
-          cat(variable, " still gives the compiler another toolkit's headers, in ", folder));
+          fmt::format("{} still gives the compiler another toolkit's headers, in {}", variable, folder));
     }
   }
 }
 
 /// These take too long to look for at a prompt, or before every `exec`.
-Strings slower_warnings(const Context& context, const SwitchPlan& plan, const Selection& selection) {
+Strings slower_warnings(const Context& context, const SwitchPlan& plan,
+                        const selection::Selection& selection) {
   Strings warnings = module_warnings(plan);
-  const Install& toolkit = selection.toolkit();
+  const toolkit::Install& toolkit = selection.toolkit();
   warn_of_flags(warnings, toolkit, plan.base);
-  for (const Framework& framework : plan.python ? frameworks_of(*plan.python) : std::vector<Framework>()) {
+  for (const python::Framework& framework :
+       plan.python ? python::frameworks_of(*plan.python) : std::vector<python::Framework>()) {
     if (!is_one_of(framework.name, {"torch", "paddle"}) || framework.cuda.empty() ||
         framework.cuda[0] == toolkit.release[0])
       continue;
-    warnings.push_back(cat("extensions for ", framework.describe(), " will not build with CUDA ",
-                           toolkit.release, "; `cudaenv use auto` chooses a toolkit that fits"));
+    warnings.push_back(fmt::format(
+        "extensions for {} will not build with CUDA {}; `cudaenv use auto` chooses a toolkit that fits",
+        framework.describe(), toolkit.release));
   }
-  if (plan.python && plan.libs == Libs::automatic) {
-    if (const Strings older = older_wheel_libraries(*plan.python, selection.combination); !older.empty()) {
-      warnings.push_back(cat("Python's own, older ", join(older, ", "),
-                             " stay ahead of the toolkit's; run a program that needs the newer with `cudaenv "
-                             "exec --libs toolkit`"));
+  if (plan.python && plan.libs == registry::Libs::automatic) {
+    if (const Strings older = activation::older_wheel_libraries(*plan.python, selection.combination);
+        !older.empty()) {
+      warnings.push_back(
+          fmt::format("Python's own, older {} stay ahead of the toolkit's; run a program that needs the "
+                      "newer with `cudaenv exec --libs toolkit`",
+                      join(older, ", ")));
     }
   }
-  const fs::path here = shell_folder(context.environment);
-  const fs::path pin = find_pin(here);
+  const fs::path here = selection::shell_folder(context.environment);
+  const fs::path pin = selection::find_pin(here);
   Paths projects{here};
   if (!pin.empty()) add_once(projects, pin.parent_path());
   for (const fs::path& project : projects) {
-    for (const StaleBuild& build : stale_builds(toolkit, project, plan.base, plan.python)) {
-      add_once(warnings, cat(context.places.show(build.file), " was made with ",
-                             context.places.show(build.compiler), "; clear it with `", build.remedy, '`'));
+    for (const activation::StaleBuild& build :
+         activation::stale_builds(toolkit, project, plan.base, plan.python)) {
+      add_once(warnings,
+               fmt::format("{} was made with {}; clear it with `{}`", context.places.show(build.file),
+                           context.places.show(build.compiler), build.remedy));
     }
   }
   return warnings;
@@ -62,14 +69,17 @@ Strings slower_warnings(const Context& context, const SwitchPlan& plan, const Se
 int tell_and_verify(const Context& context, const Arguments& arguments, const SwitchPlan& plan,
                     const Environment& target) {
   const bool json = arguments.has("json");
-  const std::string source =
-      plan.choice.origin == Origin::argument ? " for this shell" : plan.choice.source(context.places);
+  const std::string source = plan.choice.origin == selection::Origin::argument
+                                 ? " for this shell"
+                                 : plan.choice.source(context.places);
   if (!json)
     context.console.print(plan.selection ? headline(plan.selection->toolkit(), context.places) + source
                                          : "No CUDA is selected; this shell is as it was without cudaenv");
   const bool verifies = plan.selection && !arguments.has("no-verify") && !arguments.has("unset");
-  const Criteria criteria{.allow_unreachable = plan.libs == Libs::none, .allow_incompatible = true};
-  const Report report = verifies ? verify(plan.trial(target, context.places)) : Report();
+  const probe::Criteria criteria{.allow_unreachable = plan.libs == registry::Libs::none,
+                                 .allow_incompatible = true};
+  const probe::Report report =
+      verifies ? probe::verify(plan.verify_options(target, context.places)) : probe::Report();
   const bool ok = report.passes(criteria);
   if (json) {
     context.console.print_json(verifies ? json_of(context, report, ok, json_of(plan.selection))
@@ -90,10 +100,11 @@ int tell_and_verify(const Context& context, const Arguments& arguments, const Sw
 }
 
 Error no_hook(const Context& context) {
-  const Shell shell = calling_shell(context.environment);
+  const dialect::Shell shell = calling_shell(context.environment);
   return Error("nothing was switched, since only the shell's hook can do that, and it did not make this call",
-               cat("turn it on with `", hook_line(shell, "cudaenv"),
-                   "` (`cudaenv init --install` makes that last), or use `cudaenv exec REQUEST -- COMMAND`"));
+               fmt::format("turn it on with `{}` (`cudaenv init --install` makes that last), or use `cudaenv "
+                           "exec REQUEST -- COMMAND`",
+                           hook_line(shell, "cudaenv")));
 }
 
 int run_use(Context& context, const Arguments& given) {
@@ -101,7 +112,7 @@ int run_use(Context& context, const Arguments& given) {
   if (arguments.has("unset") && !arguments.operands.empty())
     throw bad_input("--unset takes no request", "give one or the other");
   const bool goes_back = arguments.operands == Strings{"-"};
-  if (!goes_back && !arguments.operands.empty()) parse_request(join(arguments.operands, " "));
+  if (!goes_back && !arguments.operands.empty()) selection::parse_request(join(arguments.operands, " "));
   if (!context.hook) throw no_hook(context);
   const HookCall call = *context.hook;
   if (goes_back) {
@@ -111,10 +122,10 @@ int run_use(Context& context, const Arguments& given) {
   }
 
   HookReply reply(context);
-  const std::string earlier = context.environment.get(version_variable);
+  const std::string earlier = context.environment.get(selection::version_variable);
   Context fresh = context;
   fresh.environment = call.memory.without_restored(context.environment);
-  fresh.environment.unset(version_variable);
+  fresh.environment.unset(selection::version_variable);
   fresh.environment.unset(libs_variable);
   SwitchPlan plan;
   try {
@@ -122,24 +133,25 @@ int run_use(Context& context, const Arguments& given) {
   } catch (const Error& error) {
     // Letting go must work even where the pin that then holds cannot be met.
     if (!arguments.has("unset")) throw;
-    plan.base = undo_switch(fresh.environment);
+    plan.base = activation::undo_switch(fresh.environment);
     plan.activation.warnings = {error.one_line()};
   }
   if (arguments.operands.empty() && !arguments.has("unset") && !goes_back &&
-      plan.choice.origin == Origin::none) {
+      plan.choice.origin == selection::Origin::none) {
     throw Error("there is no .cuda-version here or above, and no default",
                 "name a version, as in `cudaenv use 12.4`");
   }
-  const Environment target = plan.switched(call.shell == Shell::zsh);
+  const Environment target = plan.switched(call.shell == dialect::Shell::zsh);
   if (plan.selection) reply.watch(plan.python, plan.activation.watched);
-  if (earlier != target.get(version_variable))
+  if (earlier != target.get(selection::version_variable))
     reply.remember("_cudaenv_previous", earlier.empty() ? "-" : earlier);
   reply.remember("_cudaenv_said", digest(join(plan.activation.warnings, "\n")));
   reply.send(target);
   try {
     return tell_and_verify(context, arguments, plan, target);
   } catch (const Error& error) {
-    throw Error(cat("switched, but not verified: ", error.what()), error.next_step(), exit_unverified);
+    throw Error(fmt::format("switched, but not verified: {}", error.what()), error.next_step(),
+                Error::Kind::unverified);
   }
 }
 
@@ -160,4 +172,4 @@ Command use_command() {
           .run = run_use};
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

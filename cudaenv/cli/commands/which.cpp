@@ -4,36 +4,38 @@
 #include "toolkit/catalogue.hpp"
 #include "view/toolkit_view.hpp"
 
-namespace cudaenv {
+namespace cudaenv::cli {
 namespace {
 
 std::string library_file_for(const std::string& name) {
-  if (const LibraryInfo* library = library_info(lower(name))) return cat(library->stem, ".so");
-  if (is_shared_library(name) || name.ends_with(".a")) return name;
-  return cat(name.starts_with("lib") ? "" : "lib", name, ".so");
+  if (const toolkit::LibraryInfo* library = toolkit::library_info(lower(name)))
+    return fmt::format("{}.so", library->stem);
+  if (toolkit::is_shared_library(name) || name.ends_with(".a")) return name;
+  return fmt::format("{}{}.so", name.starts_with("lib") ? "" : "lib", name);
 }
 
 int run_which(Context& context, const Arguments& arguments) {
   const std::string& name = arguments.operands[0];
   if (contains(name, "/") || is_one_of(name, {"", ".", ".."}))
-    throw bad_input(cat('`', name, "` is not a file's name"), "give one such as nvcc, cudnn or cudnn.h");
+    throw bad_input(fmt::format("`{}` is not a file's name", name),
+                    "give one such as nvcc, cudnn or cudnn.h");
   const SwitchPlan plan = SwitchPlan::select(context, {});
   fs::path path;
   if (plan.selection) {
-    const Install& toolkit = plan.selection->toolkit();
+    const toolkit::Install& toolkit = plan.selection->toolkit();
     if (name != "nvcc" || toolkit.has("nvcc")) {
-      path = first_existing(home_of(plan.selection->combination, context.places),
+      path = first_existing(view::home_of(plan.selection->combination, context.places),
                             {"bin/" + name, "nvvm/bin/" + name, "lib64/" + library_file_for(name),
                              "extras/CUPTI/lib64/" + library_file_for(name), "include/" + name});
     }
     if (path.empty())
-      throw Error(cat(toolkit.name, plan.choice.source(context.places), " has no ", name),
+      throw Error(fmt::format("{}{} has no {}", toolkit.name, plan.choice.source(context.places), name),
                   "`cudaenv list` shows what each toolkit has");
   } else {
     path = context.environment.find_typed_program(name);
-    if (path.empty()) path = LibrarySearch(context.environment).find(library_file_for(name));
+    if (path.empty()) path = loader::LibrarySearch(context.environment).find(library_file_for(name));
     if (path.empty())
-      throw Error(cat("no CUDA is selected, and the system has no ", name),
+      throw Error(fmt::format("no CUDA is selected, and the system has no {}", name),
                   "`cudaenv use VERSION` selects one");
   }
   if (arguments.has("json")) {
@@ -58,4 +60,4 @@ Command which_command() {
           .run = run_which};
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::cli

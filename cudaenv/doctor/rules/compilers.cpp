@@ -3,23 +3,24 @@
 #include "doctor/fixes.hpp"
 #include "doctor/rules/rules.hpp"
 
-namespace cudaenv {
+namespace cudaenv::doctor {
 namespace {
 
 std::string get_fitting_compiler(const Facts& facts, bool must_install) {
-  const bool has_one = !must_install && std::ranges::any_of(compilers_for(*facts.toolkit, facts.environment),
-                                                            [&](const HostCompiler& compiler) {
-                                                              return !facts.torch_limits.refuse(compiler);
-                                                            });
+  const bool has_one =
+      !must_install && std::ranges::any_of(toolkit::compilers_for(*facts.toolkit, facts.environment),
+                                           [&](const toolkit::HostCompiler& compiler) {
+                                             return !facts.torch_limits.refuse(compiler);
+                                           });
   const std::string change = switch_to(facts, *facts.toolkit);
-  return has_one ? change : cat(change, " && cudaenv install gcc && ", change);
+  return has_one ? change : fmt::format("{} && cudaenv install gcc && {}", change, change);
 }
 
 void check_host_compiler(const Facts& facts, Findings& findings) {
-  const Install& toolkit = *facts.toolkit;
-  const auto too_new = [&](const HostCompiler& compiler) {
-    return cat(compiler.describe(), " is too new for CUDA ", toolkit.release, ", which takes up to ",
-               compiler.limit_in(toolkit));
+  const toolkit::Install& toolkit = *facts.toolkit;
+  const auto too_new = [&](const toolkit::HostCompiler& compiler) {
+    return fmt::format("{} is too new for CUDA {}, which takes up to {}", compiler.describe(),
+                       toolkit.release, compiler.limit_in(toolkit));
   };
   const Import* framework = facts.gpu_framework();
   const Severity severity = framework == nullptr
@@ -31,7 +32,7 @@ void check_host_compiler(const Facts& facts, Findings& findings) {
     if (!compiler.too_new_for(toolkit) || (variable == "NVCC_CCBIN" && !is_nvccs)) continue;
     was_named = was_named || is_nvccs;
     findings.push_back({"host-compiler-or-glibc", is_nvccs ? severity : Severity::warning,
-                        cat(variable, " names ", compiler.path, ", but ", too_new(compiler)),
+                        fmt::format("{} names {}, but {}", variable, compiler.path, too_new(compiler)),
                         origin_of(facts, variable), set_variable(facts, variable, "")});
   }
   if (!facts.host_compiler) {
@@ -59,9 +60,10 @@ void check_torch_compiler(const Facts& facts, Findings& findings) {
   const std::string fix = get_fitting_compiler(facts, false);
   findings.push_back(
       {"host-compiler-or-glibc", std::min(Severity::warning, once_compiled(facts, Severity::error)),
-       cat(is_named ? "CXX is " : "c++ is ", facts.torch_compiler->path, ", but ",
-           facts.torch_limits.refusal(*facts.torch_compiler, facts.toolkit->release)),
-       origin_of(facts, "CXX"), is_named ? cat(set_variable(facts, "CXX", ""), " && ", fix) : fix});
+       fmt::format("{}{}, but {}", is_named ? "CXX is " : "c++ is ", facts.torch_compiler->path,
+                   facts.torch_limits.refusal(*facts.torch_compiler, facts.toolkit->release)),
+       origin_of(facts, "CXX"),
+       is_named ? fmt::format("{} && {}", set_variable(facts, "CXX", ""), fix) : fix});
 }
 
 void check_glibc(const Facts& facts, Findings& findings) {
@@ -74,14 +76,14 @@ void check_glibc(const Facts& facts, Findings& findings) {
     if (parts.size() == 3 && parts[1] == "__GLIBC_MINOR__") glibc = Version::leading("2." + parts[2]);
   }
   const fs::path header = facts.toolkit_files.find("include/crt/math_functions.h");
-  for (const GlibcBreak& clash : glibc_breaks(facts.toolkit->release, glibc)) {
+  for (const compat::GlibcBreak& clash : compat::glibc_breaks(facts.toolkit->release, glibc)) {
     if (header.empty() || contains(read_or_empty(header), clash.marker)) continue;
     return findings.push_back(
         {"host-compiler-or-glibc",
          Severity::error,
-         cat("CUDA ", facts.toolkit->release, " declares ", clash.function, " in a way that glibc ", glibc,
-             " rejects, whichever system gcc is used. CUDA ", clash.fixed_in,
-             " mends that, and so does a gcc with its own older headers"),
+         fmt::format("CUDA {} declares {} in a way that glibc {} rejects, whichever system gcc is used. CUDA "
+                     "{} mends that, and so does a gcc with its own older headers",
+                     facts.toolkit->release, clash.function, glibc, clash.fixed_in),
          {header.string(), "/usr/include/features.h"},
          get_fitting_compiler(facts, true)});
   }
@@ -90,7 +92,7 @@ void check_glibc(const Facts& facts, Findings& findings) {
 void check_framework_release(const Facts& facts, Findings& findings) {
   const Version& release = facts.toolkit->release;
   for (const Import& one : facts.imports) {
-    const Framework& framework = one.framework;
+    const python::Framework& framework = one.framework;
     if (framework.cuda.empty() || framework.cuda.agrees_with(release) ||
         !is_one_of(framework.name, {"torch", "paddle"}))
       continue;
@@ -98,16 +100,17 @@ void check_framework_release(const Facts& facts, Findings& findings) {
     Finding finding{
         "toolkit-framework-mismatch",
         same_major ? Severity::note : once_compiled(facts, Severity::error),
-        cat("The toolkit is ", describe(*facts.toolkit), ", and Python has ", framework.describe(), ". ",
-            same_major ? "Extensions will build, with a warning"
-                       : "That matters only when an extension is compiled, which will fail"),
+        fmt::format("The toolkit is {}, and Python has {}. {}", describe(*facts.toolkit),
+                    framework.describe(),
+                    same_major ? "Extensions will build, with a warning"
+                               : "That matters only when an extension is compiled, which will fail"),
         {(facts.toolkit_home / "bin/nvcc").string(), framework.folder.string()}};
     if (!facts.sign_of_compiling.empty())
-      finding.evidence.push_back(cat("extensions are compiled here: ", facts.sign_of_compiling));
+      finding.evidence.push_back(fmt::format("extensions are compiled here: {}", facts.sign_of_compiling));
     finding.incidental = same_major;
     finding.fix = switch_or_install(
         facts,
-        [&](const Install& other) {
+        [&](const toolkit::Install& other) {
           return other.has("nvcc") &&
                  (same_major ? other.release == framework.cuda : other.release[0] == framework.cuda[0]);
         },
@@ -124,14 +127,14 @@ void check_compilers(const Facts& facts, Findings& findings) {
   check_torch_compiler(facts, findings);
   check_glibc(facts, findings);
   check_framework_release(facts, findings);
-  for (const StaleBuild& stale : facts.stale_builds) {
+  for (const activation::StaleBuild& stale : facts.stale_builds) {
     findings.push_back({"stale-build-cache",
                         Severity::warning,
-                        cat("A build cache will go on using ", stale.compiler, " as it was then, not ",
-                            describe(*facts.toolkit)),
+                        fmt::format("A build cache will go on using {} as it was then, not {}",
+                                    stale.compiler, describe(*facts.toolkit)),
                         {stale.file.string()},
                         stale.remedy});
   }
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::doctor

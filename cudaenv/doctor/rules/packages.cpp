@@ -6,7 +6,7 @@
 #include "doctor/rules/rules.hpp"
 #include "toolkit/catalogue.hpp"
 
-namespace cudaenv {
+namespace cudaenv::doctor {
 namespace {
 
 /// `nvidia-nccl` for nvidia-nccl-cu12, `onnxruntime` for onnxruntime-gpu.
@@ -22,7 +22,7 @@ std::set<std::string> libraries_of(const Distribution& wheel) {
   std::set<std::string> files;
   for (const std::string& line :
        split(read_or_empty(wheel.folder / "RECORD", std::size_t{16} << 20U), '\n')) {
-    if (is_shared_library(before(line, ","))) files.emplace(before(line, ","));
+    if (toolkit::is_shared_library(before(line, ","))) files.emplace(before(line, ","));
   }
   return files;
 }
@@ -45,8 +45,9 @@ std::string shared_by(const Distribution& left, const Distribution& right) {
 void check_collisions(const Facts& facts, Findings& findings) {
   const Import* leader = facts.gpu_framework();
   const auto merit = [&](const Distribution& wheel) {
-    const bool fits = leader != nullptr && (contains(wheel.name, cat("-cu", leader->framework.cuda[0])) ||
-                                            contains(wheel.name, cat("-cuda", leader->framework.cuda[0])));
+    const bool fits =
+        leader != nullptr && (contains(wheel.name, fmt::format("-cu{}", leader->framework.cuda[0])) ||
+                              contains(wheel.name, fmt::format("-cuda{}", leader->framework.cuda[0])));
     return std::tuple(fits, wheel.name.ends_with("-gpu"), !wheel.name.ends_with("-cpu"), wheel.name);
   };
   for (const Distribution& dropped : facts.distributions) {
@@ -59,11 +60,12 @@ void check_collisions(const Facts& facts, Findings& findings) {
       findings.push_back(
           {"wheel-file-collision",
            Severity::error,
-           cat(dropped.name, ' ', dropped.version, " and ", kept.name, ' ', kept.version, " both install ",
-               shared, ", so the later overwrote the earlier. Removing only one breaks the other"),
+           fmt::format("{} {} and {} {} both install {}, so the later overwrote the earlier. Removing only "
+                       "one breaks the other",
+                       dropped.name, dropped.version, kept.name, kept.version, shared),
            {dropped.folder.string(), kept.folder.string()},
-           cat(pip(facts, {"uninstall", "-y", dropped.name, kept.name}), " && ",
-               pip(facts, {"install", "--no-deps", cat(kept.name, "==", kept.version)})),
+           fmt::format("{} && {}", pip(facts, {"uninstall", "-y", dropped.name, kept.name}),
+                       pip(facts, {"install", "--no-deps", fmt::format("{}=={}", kept.name, kept.version)})),
            {"framework-without-gpu", "nccl-version-clash", "cudnn-wrong-or-split",
             "mixed-toolkit-components"}});
     }
@@ -71,10 +73,10 @@ void check_collisions(const Facts& facts, Findings& findings) {
 }
 
 void check_cpu_builds(const Facts& facts, Findings& findings) {
-  const DriverFacts& driver = facts.driver;
+  const machine::DriverFacts& driver = facts.driver;
   Version newest;
-  for (const Version& release : known_releases()) {
-    if (!driver.present() || driver.fit(release) == DriverFit::fits) newest = release;
+  for (const Version& release : compat::known_releases()) {
+    if (!driver.present() || driver.fit(release) == compat::DriverFit::fits) newest = release;
   }
   for (const Import& one : facts.imports) {
     if (!one.framework.cuda.empty()) continue;
@@ -95,4 +97,4 @@ void check_packages(const Facts& facts, Findings& findings) {
   check_cpu_builds(facts, findings);
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::doctor

@@ -5,7 +5,7 @@
 #include "doctor/facts.hpp"
 #include "doctor/finding.hpp"
 
-namespace cudaenv {
+namespace cudaenv::doctor {
 
 void check_driver(const Facts& facts, Findings& findings);
 void check_variables(const Facts& facts, Findings& findings);
@@ -22,4 +22,4 @@ inline Severity once_compiled(const Facts& facts, Severity severity) {
   return facts.sign_of_compiling.empty() ? Severity::note : severity;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::doctor

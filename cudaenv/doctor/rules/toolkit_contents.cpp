@@ -4,18 +4,18 @@
 #include "doctor/rules/rules.hpp"
 #include "toolkit/file_versions.hpp"
 
-namespace cudaenv {
+namespace cudaenv::doctor {
 namespace {
 
 std::string get_full_toolkit(const Facts& facts, const Version& release, bool with_math_headers) {
-  const auto is_full = [&](const Install& other) {
+  const auto is_full = [&](const toolkit::Install& other) {
     return other.release == release && other.has("nvcc") && (other.math_headers || !with_math_headers);
   };
   return switch_or_install(facts, is_full, release);
 }
 
 void check_compiler_is_there(const Facts& facts, Findings& findings) {
-  const std::optional<Install>& active = facts.active_toolkit;
+  const std::optional<toolkit::Install>& active = facts.active_toolkit;
   if (facts.toolkit && !facts.toolkit->has("nvcc")) {
     // conda's CuPy sets CUDA_PATH to a prefix with no compiler, and means no harm.
     const bool is_named = facts.home_toolkit && facts.home_variable == "CUDA_HOME" && !facts.switched;
@@ -23,16 +23,17 @@ void check_compiler_is_there(const Facts& facts, Findings& findings) {
         {"toolkit-incomplete",
          is_named ? Severity::warning : once_compiled(facts, Severity::error),
          describe(*facts.toolkit) + " has libraries but no compiler, so builds will fail or skip CUDA",
-         {cat("no nvcc in ", facts.toolkit->root / "bin")},
+         {fmt::format("no nvcc in {}", facts.toolkit->root / "bin")},
          get_full_toolkit(facts, facts.toolkit->release, false)});
   } else if (active && !active->has("nvcc") && facts.toolkit && !facts.switched &&
              facts.toolkit->release != active->release) {
     findings.push_back(
         {"toolkit-incomplete",
          once_compiled(facts, Severity::error),
-         cat("The conda environment's CUDA ", active->release, " has no compiler, so a build will use ",
-             describe(*facts.toolkit), " beside its libraries"),
-         {cat("no nvcc in ", active->root / "bin")},
+         fmt::format(
+             "The conda environment's CUDA {} has no compiler, so a build will use {} beside its libraries",
+             active->release, describe(*facts.toolkit)),
+         {fmt::format("no nvcc in {}", active->root / "bin")},
          get_full_toolkit(facts, active->release, false),
          {"toolkit-framework-mismatch"}});
   } else if (!facts.toolkit && !facts.sign_of_compiling.empty() && facts.gpu_framework() != nullptr) {
@@ -46,7 +47,7 @@ void check_compiler_is_there(const Facts& facts, Findings& findings) {
 }
 
 void check_parts_are_there(const Facts& facts, Findings& findings) {
-  const Install& toolkit = *facts.toolkit;
+  const toolkit::Install& toolkit = *facts.toolkit;
   const auto lacking = [&](const Strings& places) {
     Strings names;
     for (const std::string& place : places) {
@@ -54,14 +55,14 @@ void check_parts_are_there(const Facts& facts, Findings& findings) {
     }
     return join(names, ", ");
   };
-  const ComponentReport* nvcc = facts.report.find("nvcc");
+  const probe::ComponentReport* nvcc = facts.report.find("nvcc");
   if (const std::string core = lacking({"include/cuda_runtime.h", "bin/ptxas"}); !core.empty()) {
     findings.push_back({"toolkit-incomplete",
                         Severity::error,
-                        cat(describe(toolkit), " lacks ", core, ", so its nvcc can compile nothing"),
+                        fmt::format("{} lacks {}, so its nvcc can compile nothing", describe(toolkit), core),
                         {toolkit.root.string()},
                         install_toolkit(toolkit.release)});
-  } else if (nvcc != nullptr && nvcc->status == Status::broken) {
+  } else if (nvcc != nullptr && nvcc->status == probe::Status::broken) {
     findings.push_back({"toolkit-incomplete",
                         Severity::error,
                         nvcc->detail,
@@ -72,18 +73,18 @@ void check_parts_are_there(const Facts& facts, Findings& findings) {
   if (!math.empty() && facts.gpu_framework("torch") != nullptr) {
     findings.push_back({"toolkit-incomplete",
                         once_compiled(facts, Severity::warning),
-                        cat(describe(toolkit), " lacks ", math, ", which torch's headers include"),
+                        fmt::format("{} lacks {}, which torch's headers include", describe(toolkit), math),
                         {(facts.toolkit_home / "include").string()},
                         get_full_toolkit(facts, toolkit.release, true)});
   }
-  const ComponentReport* cudnn = facts.report.find("cudnn");
+  const probe::ComponentReport* cudnn = facts.report.find("cudnn");
   if (cudnn != nullptr && !cudnn->path.empty() && !cudnn->is_pythons &&
       !lacking({"include/cudnn.h"}).empty() && !is_file("/usr/include/cudnn.h")) {
     findings.push_back({"toolkit-incomplete",
                         Severity::note,
                         "cuDNN's library is here, but builds will not find cudnn.h",
                         {cudnn->path.string()},
-                        cat("cudaenv install cudnn && ", switch_to(facts, toolkit))});
+                        fmt::format("cudaenv install cudnn && {}", switch_to(facts, toolkit))});
   }
 }
 
@@ -95,16 +96,16 @@ void check_layout(const Facts& facts, Findings& findings) {
       std::ranges::any_of(Strings{"CPATH", "CPLUS_INCLUDE_PATH", "CXXFLAGS"}, [&](const std::string& name) {
         return contains(facts.environment.get(name), header.parent_path().string());
       });
-  if (facts.toolkit->layout == Layout::conda && is_folder(home / "conda-meta") && !header.empty() &&
+  if (facts.toolkit->layout == toolkit::Layout::conda && is_folder(home / "conda-meta") && !header.empty() &&
       !is_file(home / "include/cuda_runtime_api.h") && !is_included) {
     findings.push_back(
         {"conda-layout", severity,
-         cat("Builds look in ", home / "include", ", but conda keeps CUDA's headers in ",
-             header.parent_path()),
+         fmt::format("Builds look in {}, but conda keeps CUDA's headers in {}", home / "include",
+                     header.parent_path()),
          facts.home_toolkit ? origin_of(facts, facts.home_variable) : Strings{(home / "bin/nvcc").string()},
          switch_to(facts, *facts.toolkit)});
   }
-  if (facts.toolkit->layout == Layout::wheels && is_file(home / "bin/nvcc.profile") &&
+  if (facts.toolkit->layout == toolkit::Layout::wheels && is_file(home / "bin/nvcc.profile") &&
       first_existing(home, {"lib64/libcudart.so", "lib/libcudart.so"}).empty()) {
     findings.push_back({"unversioned-so-missing",
                         severity,
@@ -115,34 +116,34 @@ void check_layout(const Facts& facts, Findings& findings) {
 }
 
 void check_one_release(const Facts& facts, Findings& findings) {
-  const Install& toolkit = *facts.toolkit;
-  const Version header =
-      header_version(facts.toolkit_files.find("include/cuda_runtime_api.h"), *library_info("cudart"));
+  const toolkit::Install& toolkit = *facts.toolkit;
+  const Version header = toolkit::header_version(facts.toolkit_files.find("include/cuda_runtime_api.h"),
+                                                 *toolkit::library_info("cudart"));
   const Version release = header.empty() ? toolkit.release : header.release();
   Strings odd;
   for (const auto& [part, version] :
-       Versions{{"nvcc", toolkit.version_of("nvcc")}, {"cudart", toolkit.release}}) {
-    if (!version.release().agrees_with(release)) odd.push_back(cat(part, ' ', version));
+       toolkit::Versions{{"nvcc", toolkit.version_of("nvcc")}, {"cudart", toolkit.release}}) {
+    if (!version.release().agrees_with(release)) odd.push_back(fmt::format("{} {}", part, version));
   }
   Strings pins{"install"};
   for (const Distribution& wheel : facts.distributions) {
     if (!is_one_of(wheel.name, {"nvidia-cuda-nvcc", "nvidia-cuda-crt", "nvidia-nvvm"}) ||
         wheel.folder.parent_path() != toolkit.root)
       continue;
-    pins.push_back(cat(wheel.name, "==", release, ".*"));
+    pins.push_back(fmt::format("{}=={}.*", wheel.name, release));
     if (Version::leading(wheel.version).release() != release)
-      odd.push_back(cat(wheel.name, ' ', wheel.version));
+      odd.push_back(fmt::format("{} {}", wheel.name, wheel.version));
   }
   if (odd.empty()) return;
-  const auto is_other = [&](const Install& other) {
+  const auto is_other = [&](const toolkit::Install& other) {
     return other.has("nvcc") && !other.same_place(toolkit) && other.release[0] == release[0];
   };
-  findings.push_back(
-      {"mixed-toolkit-components",
-       Severity::error,
-       cat(toolkit.root, " mixes releases: the headers of CUDA ", release, " with ", join(odd, ", ")),
-       {toolkit.root.string()},
-       pins.size() > 1 ? pip(facts, pins) : switch_or_install(facts, is_other, release)});
+  findings.push_back({"mixed-toolkit-components",
+                      Severity::error,
+                      fmt::format("{} mixes releases: the headers of CUDA {} with {}", toolkit.root, release,
+                                  join(odd, ", ")),
+                      {toolkit.root.string()},
+                      pins.size() > 1 ? pip(facts, pins) : switch_or_install(facts, is_other, release)});
 }
 
 }  // namespace
@@ -155,4 +156,4 @@ void check_toolkit_contents(const Facts& facts, Findings& findings) {
   check_one_release(facts, findings);
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::doctor

@@ -3,7 +3,7 @@
 #include "doctor/fixes.hpp"
 #include "doctor/rules/rules.hpp"
 
-namespace cudaenv {
+namespace cudaenv::doctor {
 namespace {
 
 /// Insertions, deletions, changes and swaps of neighbours.
@@ -47,8 +47,9 @@ void check_spelling(const Facts& facts, Findings& findings) {
     std::erase(entries, "");
     findings.push_back(
         {"env-var-mistake", Severity::warning,
-         cat("Nothing reads ", name, "; it looks like a misspelling of ", meant), origin_of(facts, name),
-         cat(set_variable(facts, meant, join(entries, ":")), "; ", set_variable(facts, name, "")),
+         fmt::format("Nothing reads {}; it looks like a misspelling of {}", name, meant),
+         origin_of(facts, name),
+         fmt::format("{}; {}", set_variable(facts, meant, join(entries, ":")), set_variable(facts, name, "")),
          is_list ? Strings{"cuda-major-missing", "unversioned-so-missing"} : Strings()});
   }
 }
@@ -61,8 +62,8 @@ struct Flaw {
 std::optional<Flaw> flaw_in(const std::string& entry, const Facts& facts) {
   if (entry.empty()) return Flaw{"an empty entry, which stands for whatever folder you are in"};
   if (entry.starts_with("~/"))
-    return Flaw{cat(entry, ", whose ~ was quoted and so never expanded"),
-                cat(facts.places.home, entry.substr(1))};
+    return Flaw{fmt::format("{}, whose ~ was quoted and so never expanded", entry),
+                fmt::format("{}{}", facts.places.home, entry.substr(1))};
   if (is_file(entry))
     return Flaw{entry + ", which is a file and not a folder", fs::path(entry).parent_path().string()};
   // NVIDIA's images list two folders that only their older runtime makes.
@@ -95,7 +96,7 @@ void check_entries(const Facts& facts, const std::string& name, Findings& findin
     for (const std::string& line : origin_of(facts, name, part)) add_once(finding.evidence, line);
   }
   if (problems.empty()) return;
-  finding.message = cat(name, " has ", join(problems, "; "));
+  finding.message = fmt::format("{} has {}", name, join(problems, "; "));
   finding.fix = set_variable(facts, name, join(mended, ":"));
   findings.push_back(std::move(finding));
 }
@@ -109,18 +110,19 @@ void check_selection(const Facts& facts, Findings& findings) {
     return;
   }
   if (!facts.selection || facts.switched) return;
-  const Install& wanted = facts.selection->toolkit();
+  const toolkit::Install& wanted = facts.selection->toolkit();
   const bool has_shims = std::ranges::any_of(facts.environment.folders("PATH"), [](const fs::path& folder) {
     return is_file(folder / ".shim-for");
   });
   if (has_shims || (!facts.compilers.empty() && facts.toolkit && facts.toolkit->same_place(wanted))) return;
-  findings.push_back({"env-not-inherited",
-                      Severity::warning,
-                      cat(describe(wanted),
-                          " is asked for, but this process was never switched to it. The hook does not run ",
-                          "under sudo, cron or an editor; there, put `cudaenv exec --` before the command"),
-                      {std::string(trim(facts.selection->choice.source(facts.places), " ()"))},
-                      switch_to(facts, wanted)});
+  findings.push_back(
+      {"env-not-inherited",
+       Severity::warning,
+       fmt::format("{} is asked for, but this process was never switched to it. The hook does not run under "
+                   "sudo, cron or an editor; there, put `cudaenv exec --` before the command",
+                   describe(wanted)),
+       {std::string(trim(facts.selection->choice.source(facts.places), " ()"))},
+       switch_to(facts, wanted)});
 }
 
 void check_inheritance(const Facts& facts, Findings& findings) {
@@ -139,10 +141,15 @@ void check_inheritance(const Facts& facts, Findings& findings) {
     }
   }
   if (folder.empty()) return;
-  finding.message = under_sudo ? cat("sudo has reset PATH, so there is no nvcc; it is in ", folder,
-                                     ". Build without sudo, or pass PATH on with `sudo env PATH=\"$PATH\"`")
-                               : cat("A start-up file puts ", folder,
-                                     " on PATH, but this process did not read that file, so it has no nvcc");
+  finding.message =
+      under_sudo
+          ? fmt::format(
+                "sudo has reset PATH, so there is no nvcc; it is in {}. Build without sudo, or pass PATH on "
+                "with `sudo env PATH=\"$PATH\"`",
+                folder)
+          : fmt::format(
+                "A start-up file puts {} on PATH, but this process did not read that file, so it has no nvcc",
+                folder);
   finding.fix = put_first(facts, "PATH", folder);
   findings.push_back(std::move(finding));
 }
@@ -157,4 +164,4 @@ void check_variables(const Facts& facts, Findings& findings) {
   check_inheritance(facts, findings);
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::doctor

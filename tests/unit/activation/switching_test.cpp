@@ -4,7 +4,7 @@
 #include "activation/switching.hpp"
 #include "testing.hpp"
 
-namespace cudaenv {
+namespace cudaenv::activation {
 namespace {
 
 const Strings lists{"PATH", "LD_LIBRARY_PATH", "NVCC_PREPEND_FLAGS"};
@@ -20,13 +20,13 @@ class Story {
   Environment start() {
     Environment environment;
     for (const std::string& name : lists) {
-      const char gap = list_separator(name);
+      const char gap = dialect::list_separator(name);
       const Strings values{"",
                            "/base",
-                           cat("/base", gap),
-                           cat(gap),
-                           cat("/base", gap, "/toolkit 0/", name),
-                           cat("/toolkit 1/", name, gap, "/base")};
+                           fmt::format("/base{}", gap),
+                           fmt::format("{}", gap),
+                           fmt::format("/base{}/toolkit 0/{}", gap, name),
+                           fmt::format("/toolkit 1/{}{}/base", name, gap)};
       if (below(4) != 0) environment.set(name, values[below(gap == ':' ? values.size() : 4)]);
     }
     for (const std::string& name : scalars) {
@@ -35,12 +35,13 @@ class Story {
     return environment;
   }
 
-  Exports exports() {
-    const std::string root = cat("/toolkit ", below(3), '/');
-    Exports wanted;
+  dialect::Exports exports() {
+    const std::string root = fmt::format("/toolkit {}/", below(3));
+    dialect::Exports wanted;
     for (const std::string& name : lists) {
       if (below(4) != 0)
-        wanted.prepends[name] = {list_separator(name) == ':' ? root + name : cat("-ccbin=", below(3))};
+        wanted.prepends[name] = {dialect::list_separator(name) == ':' ? root + name
+                                                                      : fmt::format("-ccbin={}", below(3))};
       if (below(4) == 0) wanted.prepends[name].push_back("/wheels");
     }
     for (const std::string& name : scalars) {
@@ -53,9 +54,9 @@ class Story {
   void edit(Environment& switched, Environment& alone) {
     const bool is_list = below(3) != 0;
     const std::string name = (is_list ? lists : scalars)[below(3)];
-    const std::string mine = cat("/mine", below(4));
+    const std::string mine = fmt::format("/mine{}", below(4));
     const std::size_t kind = below(is_list ? 6 : 3);
-    const char gap = list_separator(name);
+    const char gap = dialect::list_separator(name);
     const bool removal_leaves_some =
         kind == 5 && alone.get(name).starts_with(mine + gap) && alone.get(name).size() > mine.size() + 1;
     for (Environment* environment : {&switched, &alone}) {
@@ -63,8 +64,8 @@ class Story {
       if (kind == 0) environment->unset(name);
       if (kind == 1) environment->set(name, "");
       if (kind == 2) environment->set(name, mine);
-      if (kind == 3) environment->set(name, old.empty() ? mine : cat(mine, gap, old));
-      if (kind == 4) environment->set(name, old.empty() ? mine : cat(old, gap, mine));
+      if (kind == 3) environment->set(name, old.empty() ? mine : fmt::format("{}{}{}", mine, gap, old));
+      if (kind == 4) environment->set(name, old.empty() ? mine : fmt::format("{}{}{}", old, gap, mine));
       if (removal_leaves_some)
         environment->set(name, std::string(old).erase(old.find(mine + gap), mine.size() + 1));
     }
@@ -99,7 +100,7 @@ TEST_CASE("a loaded module's own entry is moved, not repeated, and moved back") 
 }
 
 TEST_CASE("no empty element is ever added") {
-  const Exports exports{.prepends = {{"LD_LIBRARY_PATH", {"/lib"}}}};
+  const dialect::Exports exports{.prepends = {{"LD_LIBRARY_PATH", {"/lib"}}}};
   CHECK(apply_switch({}, exports).get("LD_LIBRARY_PATH") == "/lib");
   CHECK(apply_switch({{"LD_LIBRARY_PATH", ""}}, exports).get("LD_LIBRARY_PATH") == "/lib");
 }
@@ -113,4 +114,4 @@ TEST_CASE("a record that is cut short, or names no variable, is damaged") {
 }
 
 }  // namespace
-}  // namespace cudaenv
+}  // namespace cudaenv::activation

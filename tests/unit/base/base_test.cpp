@@ -1,11 +1,12 @@
 #include <csignal>
 
 #include "base/encoding.hpp"
+#include "base/json.hpp"
 #include "base/process.hpp"
-#include "base/value.hpp"
+#include "base/toml.hpp"
 #include "testing.hpp"
 
-namespace cudaenv {
+namespace cudaenv::inline base {
 namespace {
 
 Job shell_job(const std::string& script) {
@@ -39,18 +40,24 @@ TEST_CASE("nothing reaches a terminal as a control sequence") {
 
 TEST_CASE("a letter outside a TOML string is an error, not a space") {
   for (const char* letter : {"ÿ", "é", "Ж", "工", "\ufffd"})
-    CHECK(contains(error_of([&] { parse_toml(cat(letter, "\n")); }), "line 1"));
+    CHECK(contains(error_of([&] { parse_toml(fmt::format("{}\n", letter)); }), "line 1"));
 }
 
 TEST_CASE("any text survives escaping, TOML and JSON") {
   const std::string text = "a'b\"c\\d\n\t%41,:$(x)\x7f 工具";
   CHECK(unescape_bytes(escape_bytes(text)) == text);
-  const Value document = Value::table({{"key", Value::list_of({text})}});
-  CHECK(parse_toml(to_toml(document))["key"].texts() == Strings{text});
-  CHECK(parse_json(to_json(document))["key"].texts() == Strings{text});
-  CHECK(contains(error_of([] { parse_json(std::string(100'000, '[') + std::string(100'000, ']')); }),
-                 "nested"));
+  CHECK(parse_toml(toml_text(toml::table{{"key", text}}))["key"].value<std::string>() == text);
+  CHECK(text_in(parse_json(json_text({{"key", text}})), "key") == text);
+}
+
+TEST_CASE("deeply nested JSON is read without overflowing the stack") {
+  const std::string deep = std::string(200'000, '[') + std::string(200'000, ']');
+  CHECK(text_in(parse_json(R"({"a": )" + deep + R"(, "b": "c"})"), "b") == "c");
+}
+
+TEST_CASE("digests stay as they were released, since views are named by them") {
+  CHECK(digest("") == "7d8e22484ec9");
 }
 
 }  // namespace
-}  // namespace cudaenv
+}  // namespace cudaenv::inline base

@@ -6,7 +6,7 @@
 #include "base/writing.hpp"
 #include "testing.hpp"
 
-namespace cudaenv {
+namespace cudaenv::inline base {
 namespace {
 
 using namespace std::chrono_literals;
@@ -43,4 +43,4 @@ TEST_CASE("a holder keeps giving signs of life") {
 }
 
 }  // namespace
-}  // namespace cudaenv
+}  // namespace cudaenv::inline base

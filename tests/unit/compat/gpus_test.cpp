@@ -2,12 +2,12 @@
 #include "compat/limits.hpp"
 #include "testing.hpp"
 
-namespace cudaenv {
+namespace cudaenv::compat {
 namespace {
 
 std::string read(const std::string& list) {
   Strings numbers;
-  for (const Gpu& gpu : parse_gpus(list, "--gpu")) numbers.push_back(cat(gpu.capability));
+  for (const Gpu& gpu : parse_gpus(list, "--gpu")) numbers.push_back(fmt::format("{}", gpu.capability));
   return join(numbers, " ");
 }
 
@@ -82,4 +82,4 @@ TEST_CASE("machine code runs on later minors, but Jetson's GPUs stand apart") {
 }
 
 }  // namespace
-}  // namespace cudaenv
+}  // namespace cudaenv::compat

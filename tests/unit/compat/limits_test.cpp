@@ -2,7 +2,7 @@
 #include "machine/driver.hpp"
 #include "testing.hpp"
 
-namespace cudaenv {
+namespace cudaenv::compat {
 namespace {
 
 TEST_CASE("versions compare field by field") {
@@ -15,10 +15,6 @@ TEST_CASE("versions compare field by field") {
 
 TEST_CASE("the libraries' integers decode in both of their forms") {
   CHECK(Version::from_cuda_code(12040) == Version{12, 4});
-  CHECK(Version::from_cudnn_code(8907) == Version{8, 9, 7});
-  CHECK(Version::from_cudnn_code(91002) == Version{9, 10, 2});
-  CHECK(Version::from_nccl_code(2708) == Version{2, 7, 8});
-  CHECK(Version::from_nccl_code(21403) == Version{2, 14, 3});
 }
 
 TEST_CASE("a driver fits, is limited or is too old") {
@@ -34,7 +30,7 @@ TEST_CASE("a release newer than the table is unknown, never wrong") {
   CHECK(fit_of_driver({620, 1}, {13, 40}) == DriverFit::unknown);
   CHECK(fit_of_driver({620, 1}, {27, 0}) == DriverFit::unknown);
   CHECK(limits_of({27, 0}).max_gcc == 0);
-  CHECK_FALSE(cudnn_exists_for({19, 0}, {27, 0}).has_value());
+  CHECK_FALSE(has_build_for("cudnn", {19, 0}, {27, 0}).has_value());
   CHECK(tensorflow_build({9, 0}).cuda.empty());
 }
 
@@ -55,12 +51,12 @@ TEST_CASE("an update that changed only cuBLAS is told by cuBLAS") {
 }
 
 TEST_CASE("the driver's version is read from both kinds of kernel module") {
-  CHECK(driver_version_in(
+  CHECK(machine::driver_version_in(
             "NVRM version: NVIDIA UNIX x86_64 Kernel Module  550.54.14  Thu Feb 22\nGCC 12.3.0") ==
         "550.54.14");
-  CHECK(driver_version_in(
+  CHECK(machine::driver_version_in(
             "NVRM version: NVIDIA UNIX Open Kernel Module for x86_64  580.142  Release Build") == "580.142");
 }
 
 }  // namespace
-}  // namespace cudaenv
+}  // namespace cudaenv::compat

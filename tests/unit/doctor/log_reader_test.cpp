@@ -3,17 +3,17 @@
 #include "doctor/finding.hpp"
 #include "testing.hpp"
 
-namespace cudaenv {
+namespace cudaenv::doctor {
 namespace {
 
-std::vector<Sighting> sightings_in(std::string_view log, std::size_t chunk = 4096) {
+std::vector<LogMatch> matches_in(std::string_view log, std::size_t chunk = 4096) {
   LogReader reader;
   for (std::size_t at = 0; at < log.size(); at += chunk) reader.read(log.substr(at, chunk));
   return reader.finish();
 }
 
 std::string cause_of(std::string_view log) {
-  const std::vector<Sighting> found = sightings_in(log);
+  const std::vector<LogMatch> found = matches_in(log);
   return found.empty() ? "" : found[0].family->causes[0];
 }
 
@@ -53,8 +53,8 @@ TEST_CASE("a message survives a line break anywhere") {
   const std::string message = "ImportError: libcudart.so.12: cannot open shared object file";
   for (std::size_t at = 1; at < message.size(); ++at) {
     CAPTURE(at);
-    const std::vector<Sighting> found =
-        sightings_in(cat("[rank0]: ", message.substr(0, at), "\r\n[rank0]: ", message.substr(at)), 1);
+    const std::vector<LogMatch> found =
+        matches_in(fmt::format("[rank0]: {}\r\n[rank0]: {}", message.substr(0, at), message.substr(at)), 1);
     REQUIRE(found.size() == 1);
     CHECK(found[0].subject == "libcudart.so.12");
   }
@@ -64,8 +64,8 @@ TEST_CASE("a message is found, with its line, wherever the window slides") {
   for (std::size_t lines = 1180; lines < 1330; lines += 3) {
     std::string log;
     for (std::size_t line = 0; line < lines; ++line) log += std::string(49, 'x') + '\n';
-    const std::vector<Sighting> found =
-        sightings_in(cat(log, "nvcc fatal : Unsupported gpu architecture\n", log));
+    const std::vector<LogMatch> found =
+        matches_in(fmt::format("{}nvcc fatal : Unsupported gpu architecture\n{}", log, log));
     REQUIRE(found.size() == 1);
     CHECK(found[0].line == lines + 1);
     CHECK(found[0].text == "nvcc fatal : Unsupported gpu architecture");
@@ -82,4 +82,4 @@ TEST_CASE("every cause of a message is a known code") {
 }
 
 }  // namespace
-}  // namespace cudaenv
+}  // namespace cudaenv::doctor

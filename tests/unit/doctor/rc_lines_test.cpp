@@ -3,7 +3,7 @@
 #include "base/writing.hpp"
 #include "testing.hpp"
 
-namespace cudaenv {
+namespace cudaenv::doctor {
 namespace {
 
 TEST_CASE("start-up files give their assignments in every shell's syntax") {
@@ -18,11 +18,12 @@ TEST_CASE("start-up files give their assignments in every shell's syntax") {
                  "source ~/.bashrc\n");
   Strings found;
   for (const RcLine& line : read_rc_lines({}, home.path())) {
-    if (is_within(line.file, home.path())) found.push_back(cat(line.number, line.variable, '=', line.value));
+    if (is_within(line.file, home.path()))
+      found.push_back(fmt::format("{}{}={}", line.number, line.variable, line.value));
   }
   CHECK(join(found, " ") ==
-        cat("2ROOT=/opt/cuda 2B=/opt/cuda/lib:$B 4PATH=$PATH:", home.path(), "/bin 5D=/x:$D 6E=/a b"));
+        fmt::format("2ROOT=/opt/cuda 2B=/opt/cuda/lib:$B 4PATH=$PATH:{}/bin 5D=/x:$D 6E=/a b", home.path()));
 }
 
 }  // namespace
-}  // namespace cudaenv
+}  // namespace cudaenv::doctor

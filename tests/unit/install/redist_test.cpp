@@ -5,14 +5,15 @@
 #include "testing.hpp"
 
 using namespace cudaenv;
+using namespace cudaenv::install;
 
 namespace {
 
-Value manifest(const Version& label) {
-  return parse_json(read_or_empty(test_data(cat("redist/redistrib_", label, ".json"))));
+ParsedJson manifest(const Version& label) {
+  return parse_json(read_or_empty(test_data(fmt::format("redist/redistrib_{}.json", label))));
 }
 
-Recipe toolkit(const Version& label, Profile profile, const std::string& platform = "linux-x86_64") {
+Recipe toolkit_recipe(const Version& label, Profile profile, const std::string& platform = "linux-x86_64") {
   return recipe_in(manifest(label), label, {.component = "cuda", .profile = profile}, platform);
 }
 
@@ -25,14 +26,14 @@ std::string names_in(const Recipe& recipe) {
 }  // namespace
 
 TEST_CASE("the minimal profile follows the split of the compiler in CUDA 13") {
-  CHECK(names_in(toolkit({11, 8, 0}, Profile::minimal)) == "cuda_nvcc cuda_cudart cuda_cccl");
-  CHECK(names_in(toolkit({12, 8, 1}, Profile::minimal)) == "cuda_nvcc cuda_cudart cuda_cccl");
-  CHECK(names_in(toolkit({13, 0, 2}, Profile::minimal)) ==
+  CHECK(names_in(toolkit_recipe({11, 8, 0}, Profile::minimal)) == "cuda_nvcc cuda_cudart cuda_cccl");
+  CHECK(names_in(toolkit_recipe({12, 8, 1}, Profile::minimal)) == "cuda_nvcc cuda_cudart cuda_cccl");
+  CHECK(names_in(toolkit_recipe({13, 0, 2}, Profile::minimal)) ==
         "cuda_nvcc cuda_cudart cuda_cccl cuda_crt libnvvm cuda_culibos");
 }
 
 TEST_CASE("the default profile has what a torch extension includes") {
-  CHECK(names_in(toolkit({12, 8, 1}, Profile::usual, "linux-sbsa")) ==
+  CHECK(names_in(toolkit_recipe({12, 8, 1}, Profile::usual, "linux-sbsa")) ==
         "cuda_nvcc cuda_cudart cuda_cccl libcublas libcufft libcurand libcusolver libcusparse libnvjitlink "
         "cuda_nvrtc cuda_nvtx cuda_profiler_api cuda_nvml_dev");
 }
@@ -42,11 +43,11 @@ TEST_CASE("each real manifest gives its platform's archives, and nothing of the 
     for (const std::string platform : {"linux-x86_64", "linux-sbsa", "linux-aarch64"}) {
       const bool jetson_is_merged = label[0] == 13 && platform == "linux-aarch64";
       const std::string folder = jetson_is_merged ? "linux-sbsa" : platform;
-      const Recipe recipe = toolkit(label, Profile::full, platform);
+      const Recipe recipe = toolkit_recipe(label, Profile::full, platform);
       CHECK(recipe.packages.size() > 20);
       for (const Package& package : recipe.packages) {
-        CHECK(package.location == cat(package.name, '/', folder, '/', package.name, '-', folder, '-',
-                                      package.version, "-archive.tar.xz"));
+        CHECK(package.location == fmt::format("{}/{}/{}-{}-{}-archive.tar.xz", package.name, folder,
+                                              package.name, folder, package.version));
         CHECK(package.licence == "CUDA Toolkit");
         CHECK(
             !is_one_of(package.name, {"cuda_compat", "nvidia_fs", "nvidia_driver", "fabricmanager", "imex"}));
@@ -70,19 +71,19 @@ TEST_CASE("cuDNN comes in the build for the toolkit's major") {
 }
 
 TEST_CASE("Jetson takes the Arm servers' cuDNN from CUDA 13 on, and never before") {
-  const Value listed =
-      Value::table({{"cudnn", Value::table({{"version", "9.28.1.4"},
-                                            {"linux-sbsa", manifest({9, 14, 0})["cudnn"]["linux-sbsa"]}})}});
+  const ParsedJson listed = ParsedJson(
+      {{"cudnn",
+        ParsedJson({{"version", "9.28.1.4"}, {"linux-sbsa", manifest({9, 14, 0})["cudnn"]["linux-sbsa"]}})}});
   CHECK(contains(archive_in(listed, "cudnn", "linux-aarch64", {13, 0}).value().location, "linux-sbsa"));
   CHECK_FALSE(archive_in(listed, "cudnn", "linux-aarch64", {12, 6}));
 }
 
 TEST_CASE("a dotted variant is taken from its own release on") {
   const auto entry = [](const char* path) {
-    return Value::table({{"relative_path", path}, {"sha256", std::string(64, 'a')}, {"size", 1}});
+    return ParsedJson({{"relative_path", path}, {"sha256", std::string(64, 'a')}, {"size", 1}});
   };
-  const Value variants = Value::table({{"cuda13.5", entry("new")}, {"cuda13", entry("old")}});
-  const Value listed = Value::table({{"cudnn", Value::table({{"version", "9"}, {"linux-sbsa", variants}})}});
+  const ParsedJson variants = ParsedJson({{"cuda13.5", entry("new")}, {"cuda13", entry("old")}});
+  const ParsedJson listed = ParsedJson({{"cudnn", ParsedJson({{"version", "9"}, {"linux-sbsa", variants}})}});
   CHECK(archive_in(listed, "cudnn", "linux-sbsa", {13, 4})->location == "old");
   CHECK(archive_in(listed, "cudnn", "linux-sbsa", {13, 6})->location == "new");
 }

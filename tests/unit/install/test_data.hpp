@@ -2,7 +2,7 @@
 
 #include "base/places.hpp"
 
-namespace cudaenv {
+namespace cudaenv::install {
 
 /// A file under tests/data. With ccache, `__FILE__` is relative to the build folder.
 inline fs::path test_data(const std::string& name) {
@@ -11,4 +11,4 @@ inline fs::path test_data(const std::string& name) {
   return (source.is_absolute() ? source : build / source).parent_path() / "../../data" / name;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::install

@@ -7,7 +7,7 @@
 #include "loader/search.hpp"
 #include "testing.hpp"
 
-namespace cudaenv {
+namespace cudaenv::loader {
 namespace {
 
 std::string maths_library() { return read_or_empty(LibrarySearch(Environment()).find(LIBM_SO), 1U << 26U); }
@@ -51,4 +51,4 @@ TEST_CASE("a damaged ELF file yields only views of its own bytes") {
 }
 
 }  // namespace
-}  // namespace cudaenv
+}  // namespace cudaenv::loader

@@ -3,7 +3,7 @@
 #include "base/writing.hpp"
 #include "testing.hpp"
 
-namespace cudaenv {
+namespace cudaenv::loader {
 namespace {
 
 std::string word(std::uint32_t number) { return {reinterpret_cast<const char*>(&number), 4}; }
@@ -42,4 +42,4 @@ TEST_CASE("the loader's configuration is read through includes, even circular on
 }
 
 }  // namespace
-}  // namespace cudaenv
+}  // namespace cudaenv::loader

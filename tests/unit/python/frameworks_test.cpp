@@ -2,7 +2,7 @@
 #include "base/writing.hpp"
 #include "testing.hpp"
 
-namespace cudaenv {
+namespace cudaenv::python {
 namespace {
 
 /// The one framework that these files make, as `NAME VERSION CUDA CUDNN`.
@@ -16,7 +16,7 @@ std::string read_files(const std::map<std::string, std::string>& files) {
   }
   const std::vector<Framework> found = frameworks_of({.site_folders = {site}});
   REQUIRE(found.size() == 1);
-  return cat(found[0].name, ' ', found[0].version, ' ', found[0].cuda, ' ', found[0].cudnn);
+  return fmt::format("{} {} {} {}", found[0].name, found[0].version, found[0].cuda, found[0].cudnn);
 }
 
 TEST_CASE("torch: old, from conda, and without CUDA") {
@@ -61,4 +61,4 @@ TEST_CASE("old releases that carry the version in a name, or nowhere") {
 }
 
 }  // namespace
-}  // namespace cudaenv
+}  // namespace cudaenv::python

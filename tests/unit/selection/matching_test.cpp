@@ -1,17 +1,18 @@
 #include "selection/matching.hpp"
 #include "testing.hpp"
 
-namespace cudaenv {
+namespace cudaenv::selection {
 namespace {
 
-Install toolkit(const Version& release, bool compiler = true, Kind kind = Kind::system) {
-  Install install{.name = "a", .kind = kind, .root = "/a", .release = release};
+toolkit::Install toolkit(const Version& release, bool compiler = true,
+                         toolkit::Kind kind = toolkit::Kind::system) {
+  toolkit::Install install{.name = "a", .kind = kind, .root = "/a", .release = release};
   if (compiler) install.components["nvcc"] = {release[0], release[1], 131};
   return install;
 }
 
 TEST_CASE("a request matches field by field") {
-  Install install = toolkit({12, 10});
+  toolkit::Install install = toolkit({12, 10});
   const auto answers = [&](const char* text) { return matches(parse_request(text), install); };
   CHECK(answers("12"));
   CHECK_FALSE(answers("12.1"));
@@ -24,15 +25,15 @@ TEST_CASE("a request matches field by field") {
 }
 
 TEST_CASE("each rank outweighs all those after it") {
-  std::vector<Install> order{toolkit({11, 0}, true, Kind::pip),
-                             toolkit({12, 4}, true, Kind::pip),
-                             toolkit({12, 0}, true, Kind::pip),
-                             toolkit({12, 0}),
-                             toolkit({12, 0}),
-                             toolkit({12, 0}),
-                             toolkit({12, 0}, true, Kind::managed),
-                             toolkit({12, 0}, true, Kind::conda),
-                             toolkit({13, 0}, false)};
+  std::vector<toolkit::Install> order{toolkit({11, 0}, true, toolkit::Kind::pip),
+                                      toolkit({12, 4}, true, toolkit::Kind::pip),
+                                      toolkit({12, 0}, true, toolkit::Kind::pip),
+                                      toolkit({12, 0}),
+                                      toolkit({12, 0}),
+                                      toolkit({12, 0}),
+                                      toolkit({12, 0}, true, toolkit::Kind::managed),
+                                      toolkit({12, 0}, true, toolkit::Kind::conda),
+                                      toolkit({13, 0}, false)};
   order[0].math_headers = order[8].math_headers = true;
   order[2].root = "/active/lib/python3.11/site-packages";
   order[3].update = 1;
@@ -46,7 +47,7 @@ TEST_CASE("each rank outweighs all those after it") {
 }
 
 TEST_CASE("auto takes the same release, else the nearest, and wants a compiler") {
-  const auto prefers = [](const Install& left, const Install& right) {
+  const auto prefers = [](const toolkit::Install& left, const toolkit::Install& right) {
     return suits_better(left, right, {12, 4}, {}, {});
   };
   CHECK(prefers(toolkit({12, 4}), toolkit({12, 9})));
@@ -66,4 +67,4 @@ TEST_CASE("frameworks agree on a major, or the error says what to install") {
 }
 
 }  // namespace
-}  // namespace cudaenv
+}  // namespace cudaenv::selection

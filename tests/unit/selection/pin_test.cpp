@@ -1,7 +1,7 @@
 #include "selection/pin.hpp"
 #include "testing.hpp"
 
-namespace cudaenv {
+namespace cudaenv::selection {
 namespace {
 
 std::string utf16(std::string_view text, bool big_endian) {
@@ -74,4 +74,4 @@ TEST_CASE("what is not one request is refused with the cause") {
 }
 
 }  // namespace
-}  // namespace cudaenv
+}  // namespace cudaenv::selection

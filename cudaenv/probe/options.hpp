@@ -7,13 +7,13 @@
 #include "toolkit/contents.hpp"
 #include "toolkit/install.hpp"
 
-namespace cudaenv {
+namespace cudaenv::probe {
 
 /// An environment to be probed, and what it should give.
-struct Trial {
+struct VerifyOptions {
   Environment environment;
-  std::optional<Combination> expected;  ///< With nothing, whatever loads is foreign.
-  std::optional<Python> python;         ///< Its own wheels are foreign, and never a mismatch.
+  std::optional<toolkit::Combination> expected;  ///< With nothing, whatever loads is foreign.
+  std::optional<python::Python> python;          ///< Its own wheels are foreign, and never a mismatch.
   bool full = false;
   bool starts_driver = false;     ///< It wakes the GPUs, which can take seconds.
   Strings extra_libraries;        ///< Probed even without `full`.
@@ -29,4 +29,4 @@ struct Trial {
   Version release() const { return expected ? expected->toolkit.release : Version(); }
 };
 
-}  // namespace cudaenv
+}  // namespace cudaenv::probe

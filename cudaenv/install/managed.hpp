@@ -6,15 +6,15 @@
 #include "base/writing.hpp"
 #include "install/source.hpp"
 
-namespace cudaenv {
+namespace cudaenv::install {
 
-struct Shelved {
+struct ManagedInstall {
   fs::path root;
   Recipe recipe;
 };
 
 /// Nothing when the folder has no sound marker.
-std::optional<Shelved> shelved_at(const fs::path& root);
+std::optional<ManagedInstall> managed_install_at(const fs::path& root);
 void write_marker(const fs::path& root, const Recipe& recipe);
 
 /// Notes which files are cudaenv's: all but `others`.
@@ -23,14 +23,14 @@ void write_file_list(const fs::path& tree, const Strings& others);
 Strings files_of_others(const fs::path& root);
 std::string a_lost_file(const fs::path& root);
 
-class Shelf {
+class ManagedInstalls {
  public:
-  explicit Shelf(fs::path state) : state_(std::move(state)) {}
+  explicit ManagedInstalls(fs::path state) : state_(std::move(state)) {}
 
-  std::vector<Shelved> contents() const;
+  std::vector<ManagedInstall> contents() const;
   bool owns(const fs::path& root) const;
 
-  /// Whoever changes the shelf or the downloads holds this. It waits for as long as another does.
+  /// Whoever changes the installs or the downloads holds this. It waits for as long as another does.
   FileLock lock(const std::function<void(const std::string&)>& say) const;
   /// What interrupted installs left. Without the lock, that includes what a running one is at work on.
   Paths leftovers() const;
@@ -56,4 +56,4 @@ class Shelf {
   fs::path state_;
 };
 
-}  // namespace cudaenv
+}  // namespace cudaenv::install

@@ -1,19 +1,10 @@
-#include "compat/version.hpp"
+#include "base/version.hpp"
 
 #include <charconv>
 
 #include "base/text.hpp"
 
-namespace cudaenv {
-namespace {
-
-Version from_code(long long code, long long major_unit) {
-  if (code <= 0 || code > 99'999'999) return {};
-  return {static_cast<int>(code / major_unit), static_cast<int>(code % major_unit / 100),
-          static_cast<int>(code % 100)};
-}
-
-}  // namespace
+namespace cudaenv::inline base {
 
 Version::Version(std::initializer_list<int> fields) {
   for (const int field : fields) fields_.at(size_++) = field;
@@ -53,8 +44,10 @@ Version Version::from_cuda_code(long long code) {
   return {static_cast<int>(code / 1000), static_cast<int>(code % 1000 / 10)};
 }
 
-Version Version::from_cudnn_code(long long code) { return from_code(code, code < 90'000 ? 1000 : 10'000); }
-Version Version::from_nccl_code(long long code) { return from_code(code, code < 10'000 ? 1000 : 10'000); }
+Version Version::from_code(long long code) {
+  if (code <= 0 || code > 99'999'999) return {};
+  return {static_cast<int>(code / 10'000), static_cast<int>(code / 100 % 100), static_cast<int>(code % 100)};
+}
 
 Version Version::head(std::size_t count) const {
   Version shorter;
@@ -69,4 +62,4 @@ std::string Version::string() const {
   return text;
 }
 
-}  // namespace cudaenv
+}  // namespace cudaenv::inline base

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-namespace cudaenv {
+namespace cudaenv::inline base {
 
 /// Up to five dotted numbers, compared field by field: 12.10 is above 12.9. May be empty, for unknown.
 class Version {
@@ -21,10 +21,9 @@ class Version {
   static Version leading(std::string_view text);
   /// The first version in `text` that has a dot.
   static Version first_dotted(std::string_view text);
-  /// From the integers that the libraries report.
+  /// From the integers that the libraries report: 12040 is CUDA 12.4, and any other's 21403 is 2.14.3.
   static Version from_cuda_code(long long code);
-  static Version from_cudnn_code(long long code);
-  static Version from_nccl_code(long long code);
+  static Version from_code(long long code);
 
   bool empty() const { return size_ == 0; }
   std::size_t size() const { return size_; }
@@ -45,4 +44,4 @@ class Version {
   std::size_t size_ = 0;
 };
 
-}  // namespace cudaenv
+}  // namespace cudaenv::inline base

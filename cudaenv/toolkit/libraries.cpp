@@ -1,0 +1,77 @@
+// One row for each library. A row with `addon` is all that a new add-on needs; lists are words with spaces.
+
+#include <array>
+
+#include "toolkit/catalogue.hpp"
+#include "toolkit/cudnn.hpp"
+
+namespace cudaenv::toolkit {
+namespace {
+
+constexpr PartsInfo cudnn_parts_info{
+    .required = required_cudnn_parts,
+    .exact_name = exact_cudnn_part_name,
+    .version_of = cudnn_part_version,
+    .core = "libcudnn_graph libcudnn_ops_infer",
+    .checks =
+        "cudnnGraphVersionCheck cudnnOpsVersionCheck cudnnCnnVersionCheck cudnnAdvVersionCheck "
+        "cudnnOpsInferVersionCheck cudnnOpsTrainVersionCheck cudnnCnnInferVersionCheck "
+        "cudnnCnnTrainVersionCheck cudnnAdvInferVersionCheck cudnnAdvTrainVersionCheck"};
+
+/// Until `first_wide`, the library's codes gave the minor one digit.
+template <long long first_wide>
+Version from_widened_code(long long code) {
+  return Version::from_code(code < first_wide ? code / 1000 * 10'000 + code % 1000 : code);
+}
+
+constexpr auto libraries = std::to_array<LibraryInfo>({
+    {"cudart", "cudart", "libcudart", "cuda_runtime_api.h", "CUDART_VERSION", "stores=cudaRuntimeGetVersion",
+     Version::from_cuda_code, 2, true},
+    {.component = "cudnn",
+     .title = "cuDNN",
+     .stem = "libcudnn",
+     .headers = "cudnn_version.h cudnn.h",
+     .macro = "CUDNN_",
+     .version_call = "returns=cudnnGetVersion",
+     .version_from_code = from_widened_code<90'000>,
+     .always_probed = true,
+     .addon = AddonInfo{.majors = "9 8 7",
+                        .example = "9.1",
+                        .variables = "CUDNN_HOME CUDNN_PATH CUDNN_ROOT",
+                        .cuda_call = "cudnnGetCudartVersion",
+                        .exercise = "convolution",
+                        .parts = &cudnn_parts_info,
+                        .wheel = "nvidia-cudnn",
+                        .wheel_megabytes = 500}},
+    {.component = "nccl",
+     .title = "NCCL",
+     .stem = "libnccl",
+     .headers = "nccl.h",
+     .macro = "NCCL_",
+     .version_call = "stores=ncclGetVersion",
+     .version_from_code = from_widened_code<10'000>,
+     .addon = AddonInfo{.majors = "2",
+                        .example = "2.26",
+                        .variables = "NCCL_HOME NCCL_ROOT",
+                        .banner = "NCCL version ",
+                        .exercise = "allreduce",
+                        .wheel = "nvidia-nccl",
+                        .wheel_licence = "BSD-3-Clause",
+                        .conda_compiles_it = true}},
+    {"cublas", "cuBLAS", "libcublas", "cublas_api.h", "CUBLAS_VER_", "property=cublasGetProperty",
+     Version::from_code, 1},
+    {"nvjitlink", "nvJitLink", "libnvJitLink", "nvJitLink.h", "", "fields=nvJitLinkVersion",
+     Version::from_code, 2},
+    {"nvrtc", "NVRTC", "libnvrtc", "nvrtc.h", "", "fields=nvrtcVersion", Version::from_code, 2},
+    {"cufft", "cuFFT", "libcufft", "cufft.h", "CUFFT_VER_", "property=cufftGetProperty"},
+    {"curand", "cuRAND", "libcurand", "curand.h", "CURAND_VER_", "property=curandGetProperty"},
+    {"cusolver", "cuSOLVER", "libcusolver", "cusolver_common.h", "CUSOLVER_VER_",
+     "property=cusolverGetProperty"},
+    {"cusparse", "cuSPARSE", "libcusparse", "cusparse.h", "CUSPARSE_VER_", "property=cusparseGetProperty"},
+});
+
+}  // namespace
+
+std::span<const LibraryInfo> known_libraries() { return libraries; }
+
+}  // namespace cudaenv::toolkit
