@@ -25,8 +25,16 @@ option(CUDAENV_STATIC "Link the main program statically where the libraries allo
 # DT_RPATH, unlike DT_RUNPATH, outranks LD_LIBRARY_PATH.
 set(STANDALONE_LINK_OPTIONS -static-libstdc++ -static-libgcc -Wl,--disable-new-dtags)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
-if(CUDAENV_SANITIZE)
-  target_compile_options(dependencies INTERFACE -fsanitize=address,undefined -fno-sanitize-recover=all -O1)
+if(CUDAENV_LTO)
+  target_compile_options(dependencies INTERFACE -flto)
+  target_link_options(dependencies INTERFACE -flto=auto -Wodr -Werror=odr)
+endif()
+if(CUDAENV_FUZZ)
+  target_compile_options(dependencies INTERFACE -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize=vptr
+                                                -fno-sanitize-recover=all -O1 -gline-tables-only)
+  target_link_options(dependencies INTERFACE -fsanitize=address,undefined)
+elseif(CUDAENV_SANITIZE)
+  target_compile_options(dependencies INTERFACE -fsanitize=address,undefined -fno-sanitize-recover=all -O0)
   target_link_options(dependencies INTERFACE -fsanitize=address,undefined -static-libasan -static-libubsan)
 elseif(CUDAENV_STATIC AND CAN_LINK_STATICALLY AND BOOST_FILESYSTEM MATCHES "\\.a$")
   set(MAIN_LINK_OPTIONS -static)

@@ -10,6 +10,9 @@ add_custom_command(
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$")
+if(CUDAENV_FUZZ)
+  list(FILTER sources EXCLUDE REGEX "/cudaenv/cli/[a-z_/]+\\.cpp$")
+endif()
 add_library(core STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
 target_include_directories(core PUBLIC .)
 target_link_libraries(core PUBLIC dependencies)

@@ -44,7 +44,8 @@ def main() -> int:
     jobs = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source = Path(entry["file"])
-        if source.is_relative_to(build):
+        # Of the generated sources, only those that gather a module are the project's own code.
+        if source.is_relative_to(build) and source.parent.name != "Unity":
             continue
         settings = [folder / ".clang-tidy" for folder in source.parents if folder.is_relative_to(REPOSITORY)]
         key = hashlib.sha256(version + entry["command"].replace(str(REPOSITORY), "").encode())

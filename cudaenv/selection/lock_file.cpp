@@ -11,6 +11,26 @@ namespace {
 
 constexpr std::size_t largest_lock = std::size_t{1} << 20U;
 
+/// One package a line, so that a change reads well in a diff; toml++ would sort the keys, the hash before
+/// the version. Every value is a plain word.
+std::string recipe_text(const Recipe& recipe, const std::string& platform) {
+  const auto pairs = [](TomlNode table, std::string_view keys) {
+    Strings all;
+    for (const std::string& key : words(keys)) {
+      if (table[key]) all.push_back(fmt::format("{} = \"{}\"", key, text_of(table[key])));
+    }
+    return all;
+  };
+  const toml::table table = table_of(recipe);
+  std::string text = fmt::format("\n[[install]]\nplatform = \"{}\"\n{}\npackages = [\n", platform,
+                                 join(pairs(TomlNode(table), "component source version cuda profile"), "\n"));
+  for (const TomlNode package : items_of(table["packages"]))
+    text += fmt::format("  {{ {} }},\n", join(pairs(package, "name version build sha256"), ", "));
+  return text + "]\n";
+}
+
+}  // namespace
+
 Lock parse_lock(std::string_view bytes) {
   if (bytes.size() > largest_lock) throw Error("it is larger than 1 MiB");
   const std::optional<std::string> text = decode_text(bytes);
@@ -40,26 +60,6 @@ Lock parse_lock(std::string_view bytes) {
   return lock;
 }
 
-/// One package a line, so that a change reads well in a diff; toml++ would sort the keys, the hash before
-/// the version. Every value is a plain word.
-std::string lock_text(const Recipe& recipe, const std::string& platform) {
-  const auto pairs = [](TomlNode table, std::string_view keys) {
-    Strings all;
-    for (const std::string& key : words(keys)) {
-      if (table[key]) all.push_back(fmt::format("{} = \"{}\"", key, text_of(table[key])));
-    }
-    return all;
-  };
-  const toml::table table = table_of(recipe);
-  std::string text = fmt::format("\n[[install]]\nplatform = \"{}\"\n{}\npackages = [\n", platform,
-                                 join(pairs(TomlNode(table), "component source version cuda profile"), "\n"));
-  for (const TomlNode package : items_of(table["packages"]))
-    text += fmt::format("  {{ {} }},\n", join(pairs(package, "name version build sha256"), ", "));
-  return text + "]\n";
-}
-
-}  // namespace
-
 std::string host_platform() {
   const bool is_arm_server = host_processor() == "aarch64" && !is_file("/etc/nv_tegra_release");
   return is_arm_server ? "linux-sbsa" : "linux-" + host_processor();
@@ -83,15 +83,17 @@ std::optional<Lock> read_lock(const fs::path& file) {
   }
 }
 
-void write_lock(const fs::path& file, const Lock& lock) {
+std::string lock_text(const Lock& lock) {
   std::string text = fmt::format(
       "# Written by `cudaenv lock`. `cudaenv install` reproduces it.\nformat = {}\nrequest = \"{}\"\n",
       document_format, lock.request);
   for (const auto& [platform, recipes] : lock.platforms) {
-    for (const Recipe& recipe : recipes) text += lock_text(recipe, platform);
+    for (const Recipe& recipe : recipes) text += recipe_text(recipe, platform);
   }
-  write_atomically(file, text);
+  return text;
 }
+
+void write_lock(const fs::path& file, const Lock& lock) { write_atomically(file, lock_text(lock)); }
 
 std::vector<Recipe> locked_recipes(const Choice& choice) {
   if (choice.origin != Origin::file) return {};

@@ -20,6 +20,9 @@ struct Lock {
 /// As NVIDIA's manifests spell it: `linux-x86_64`, `linux-sbsa` for Arm servers, `linux-aarch64` for Jetson.
 std::string host_platform();
 
+Lock parse_lock(std::string_view bytes);
+std::string lock_text(const Lock& lock);
+
 fs::path lock_beside(const fs::path& pin);
 /// Nothing when there is no such file. Throws bad input that names it.
 std::optional<Lock> read_lock(const fs::path& file);

@@ -7,9 +7,3 @@ target_compile_options(unit-tests PRIVATE -O0)
 target_link_libraries(unit-tests PRIVATE core)
 compile_by_module(unit-tests ${sources})
 add_test(NAME unit-tests COMMAND unit-tests)
-
-# Compiled here too, so that warnings and clang-tidy cover them. tests/fuzz/run builds the fuzzers.
-file(GLOB fuzz_targets CONFIGURE_DEPENDS ../fuzz/*.cpp)
-add_library(fuzz-targets OBJECT ${fuzz_targets})
-target_compile_options(fuzz-targets PRIVATE -O0)
-target_link_libraries(fuzz-targets PRIVATE core)
