@@ -1,6 +1,11 @@
 // toml++ itself is compiled here, once.
 #define TOML_IMPLEMENTATION
 
+// Its parser asserts, or under NDEBUG assumes, what a damaged file such as `[=` breaks. Left to go on, it
+// reports the error.
+#undef NDEBUG
+#define TOML_ASSERT(condition) static_cast<void>(0)
+
 // toml++ 3.3's table of spaces marks many ordinary letters unreachable. The right answer for them is no.
 #if !__has_include(<toml++/toml.hpp>)
 #include <toml++/impl/preprocessor.h>

@@ -43,6 +43,11 @@ TEST_CASE("a letter outside a TOML string is an error, not a space") {
     CHECK(contains(error_of([&] { parse_toml(fmt::format("{}\n", letter)); }), "line 1"));
 }
 
+TEST_CASE("a table's header with no name is an error, not an abort") {
+  for (const char* text : {"[= 1", "[[.]]", "[\n"})
+    CHECK(contains(error_of([&] { parse_toml(text); }), "line 1"));
+}
+
 TEST_CASE("any text survives escaping, TOML and JSON") {
   const std::string text = "a'b\"c\\d\n\t%41,:$(x)\x7f 工具";
   CHECK(unescape_bytes(escape_bytes(text)) == text);
