@@ -20,11 +20,9 @@ struct Account {
 std::optional<Account> sudo_caller(const Environment& environment);
 
 /// For the object's life, root reaches files with that account's rights alone. With none, nothing changes.
-class FileAccessAs {
+class FileAccessAs : boost::noncopyable {
  public:
   explicit FileAccessAs(const std::optional<Account>& account);
-  FileAccessAs(const FileAccessAs&) = delete;
-  FileAccessAs& operator=(const FileAccessAs&) = delete;
   ~FileAccessAs();
 
   /// False in a user namespace that has no such account.

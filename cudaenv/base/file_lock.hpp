@@ -21,11 +21,9 @@ struct LockPatience {
 /// flock is not enough: Lustre and NFS may refuse it, or grant it on each host separately. So the holder
 /// also renames a folder to `PATH.held`, with one entry inside that names it. That rename fails while
 /// the folder has an entry, and removing a dead holder's entry cannot remove its successor's.
-class FileLock {
+class FileLock : boost::noncopyable {
  public:
   explicit FileLock(const fs::path& path, const LockPatience& patience = {});
-  FileLock(const FileLock&) = delete;
-  FileLock& operator=(const FileLock&) = delete;
   ~FileLock();
 
  private:

@@ -2,6 +2,7 @@
 
 // Questions about the file system. None throws: what cannot be read is treated as not there.
 
+#include <boost/core/noncopyable.hpp>
 #include <boost/filesystem/path.hpp>
 #include <cstdint>
 #include <optional>
@@ -23,8 +24,6 @@ class Descriptor {
   explicit Descriptor(int number) : number_(number) {}
   Descriptor(Descriptor&& other) noexcept : number_(other.number_) { other.number_ = -1; }
   Descriptor& operator=(Descriptor&& other) noexcept;
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
   ~Descriptor();
 
   int get() const { return number_; }

@@ -55,7 +55,7 @@ volatile std::sig_atomic_t caught_signal = 0;
 
 /// Children are in process groups of their own, which the terminal's Ctrl-C does not reach. So while they
 /// run, a signal that would end this process is only noted. One that is ignored, as under nohup, stays so.
-class SignalDeferral {
+class SignalDeferral : boost::noncopyable {
  public:
   SignalDeferral() {
     for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) {
@@ -67,8 +67,6 @@ class SignalDeferral {
       deferred_.push_back(number);
     }
   }
-  SignalDeferral(const SignalDeferral&) = delete;
-  SignalDeferral& operator=(const SignalDeferral&) = delete;
   ~SignalDeferral() {
     for (const int number : deferred_) static_cast<void>(std::signal(number, SIG_DFL));
   }
@@ -99,7 +97,8 @@ void prepare_child(const Job& job) {
 
 Running start(const Job& job) {
   Running running{.deadline = Clock::now() + job.time_limit};
-  const fs::path program = job.environment.find_program(job.command.at(0));
+  if (job.command.empty()) return running;
+  const fs::path program = job.environment.find_program(job.command[0]);
   if (program.empty()) {
     running.outcome.err = "no such program: " + job.command[0];
     return running;

@@ -9,7 +9,7 @@
 namespace cudaenv::inline base {
 
 struct Job {
-  Strings command;          ///< The program is looked up on the job's own PATH.
+  Strings command;          ///< The program is looked up on the job's own PATH. With none, nothing starts.
   Environment environment;  ///< It gets this without the entries that lead into the working folder.
   std::chrono::milliseconds time_limit = std::chrono::seconds(20);
   fs::path folder;                ///< Where it starts; this process's folder when empty.

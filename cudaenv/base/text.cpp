@@ -16,23 +16,15 @@ bool starts_with_any(std::string_view text, std::initializer_list<std::string_vi
 
 Strings split(std::string_view text, char separator) {
   Strings pieces;
-  if (text.empty()) return pieces;
-  for (std::size_t start = 0;;) {
-    const std::size_t end = text.find(separator, start);
-    pieces.emplace_back(text.substr(start, end - start));
-    if (end == std::string_view::npos) return pieces;
-    start = end + 1;
-  }
+  if (!text.empty()) boost::split(pieces, text, [separator](char c) { return c == separator; });
+  return pieces;
 }
 
 Strings words(std::string_view text) {
-  constexpr std::string_view space = " \t\r\n\v\f";
   Strings found;
-  for (std::size_t start = text.find_first_not_of(space); start != std::string_view::npos;) {
-    const std::size_t end = text.find_first_of(space, start);
-    found.emplace_back(text.substr(start, end - start));
-    start = text.find_first_not_of(space, end);
-  }
+  boost::split(
+      found, text, [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }, boost::token_compress_on);
+  std::erase(found, "");
   return found;
 }
 

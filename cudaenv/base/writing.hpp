@@ -35,11 +35,9 @@ void replace_link(const fs::path& target, const fs::path& link);
 void replace_folder(const fs::path& staged, const fs::path& folder);
 
 /// For the object's life, what is created can be read by everyone, whatever the umask was.
-class ReadableByAll {
+class ReadableByAll : boost::noncopyable {
  public:
   ReadableByAll();
-  ReadableByAll(const ReadableByAll&) = delete;
-  ReadableByAll& operator=(const ReadableByAll&) = delete;
   ~ReadableByAll();
 
  private:
@@ -48,12 +46,10 @@ class ReadableByAll {
 
 /// A private folder that is deleted with the object. Root can have it made and deleted by another `owner`,
 /// so that nothing which that user puts in it can turn root's rights elsewhere.
-class TemporaryFolder {
+class TemporaryFolder : boost::noncopyable {
  public:
   explicit TemporaryFolder(const fs::path& parent, const std::string& prefix = "cudaenv",
                            std::optional<Account> owner = std::nullopt);
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
   ~TemporaryFolder();
 
   const fs::path& path() const { return path_; }

@@ -45,7 +45,7 @@ std::vector<int> capabilities_as_of(const Version& release) {
 
 }  // namespace
 
-ToolkitLimits limits_of(const Version& release) {
+CompilerLimits limits_of(const Version& release) {
   TomlNode row = toolkit_row(release);
   return {number_at(row, "max_gcc"), number_at(row, "max_clang")};
 }

@@ -10,11 +10,11 @@
 
 namespace cudaenv::compat {
 
-struct ToolkitLimits {
+struct CompilerLimits {
   int max_gcc = 0;  ///< Each is 0 when unknown.
   int max_clang = 0;
 };
-ToolkitLimits limits_of(const Version& release);
+CompilerLimits limits_of(const Version& release);
 /// The releases in the table, oldest first.
 std::vector<Version> known_releases();
 

@@ -13,7 +13,7 @@ bool has_native_installer(const Version& release) { return release >= Version{10
 
 /// The installer writes this one file whatever TMPDIR says, and crashes if it is another user's. So it is
 /// deleted before the run and after it.
-class InstallerLog {
+class InstallerLog : boost::noncopyable {
  public:
   static constexpr const char* path = "/tmp/cuda-installer.log";
 
@@ -24,8 +24,6 @@ class InstallerLog {
                     path),
         fmt::format("ask that user or an administrator to run `rm {}`", path));
   }
-  InstallerLog(const InstallerLog&) = delete;
-  InstallerLog& operator=(const InstallerLog&) = delete;
   ~InstallerLog() { ::unlink(path); }
 };
 

@@ -10,11 +10,9 @@
 namespace cudaenv::loader {
 
 /// A regular file's bytes, paged in as they are touched. Empty when it cannot be read.
-class MappedFile {
+class MappedFile : boost::noncopyable {
  public:
   explicit MappedFile(const fs::path& path);
-  MappedFile(const MappedFile&) = delete;
-  MappedFile& operator=(const MappedFile&) = delete;
   ~MappedFile();
 
   std::string_view bytes() const { return {static_cast<const char*>(start_), size_}; }

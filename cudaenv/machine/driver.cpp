@@ -68,14 +68,13 @@ std::string driver_version_in(std::string_view text) {
   return {};
 }
 
-DriverFacts DriverFacts::from_files(const Environment& environment) {
-  DriverFacts driver{
-      .copies = loader::LibrarySearch(environment.without_relative_entries()).copies("libcuda.so.1"),
-      .device_file = gpu_device_file(),
-      .wsl_folder = find_wsl_folder(),
-      .is_jetson = is_file("/etc/nv_tegra_release"),
-      .container = container_of(environment),
-      .visible_devices = environment.find("CUDA_VISIBLE_DEVICES")};
+DriverFacts DriverFacts::from_files(const Environment& environment, const loader::LibrarySearch& search) {
+  DriverFacts driver{.copies = search.copies("libcuda.so.1"),
+                     .device_file = gpu_device_file(),
+                     .wsl_folder = find_wsl_folder(),
+                     .is_jetson = is_file("/etc/nv_tegra_release"),
+                     .container = container_of(environment),
+                     .visible_devices = environment.find("CUDA_VISIBLE_DEVICES")};
   if (!driver.is_jetson) driver.kernel_version = kernel_driver_version();
   driver.may_use_device = driver.device_file.empty() || may_open(driver.device_file);
   if (driver.kernel_version.empty()) driver.cards = nvidia_cards();
@@ -121,7 +120,8 @@ compat::Gpus gpus_of_machine(const DriverFacts& driver) {
 }
 
 DriverFacts ask_driver(const Environment& environment, DriverQuestion question) {
-  DriverFacts driver = DriverFacts::from_files(environment);
+  const loader::LibrarySearch search(environment.without_relative_entries());
+  DriverFacts driver = DriverFacts::from_files(environment, search);
   const auto ask = [&](const Strings& words) {
     Job job{.command = {helper_program("cudaenv-probe").string()},
             .environment = environment,
@@ -133,14 +133,11 @@ DriverFacts ask_driver(const Environment& environment, DriverQuestion question) 
   const bool is_kernels_own = !driver.kernel_version.empty() &&
                               driver_of(driver.library()) == Version::leading(driver.kernel_version);
   const bool asks_libcuda = !driver.copies.empty() && (with_devices || !is_kernels_own);
-  if (question == DriverQuestion::devices_and_nvml)
-    driver.nvml_library =
-        loader::LibrarySearch(environment.without_relative_entries()).find("libnvidia-ml.so.1");
+  if (question == DriverQuestion::devices_and_nvml) driver.nvml_library = search.find("libnvidia-ml.so.1");
 
-  std::vector<Job> jobs;
-  if (asks_libcuda) jobs.push_back(with_devices ? ask({"driver", "devices"}) : ask({"driver"}));
-  if (!driver.nvml_library.empty()) jobs.push_back(ask({"nvml"}));
-  const std::vector<Outcome> outcomes = run_all(jobs);
+  const Strings call = with_devices ? Strings{"driver", "devices"} : Strings{"driver"};
+  const std::vector<Outcome> outcomes =
+      run_all({asks_libcuda ? ask(call) : Job(), driver.nvml_library.empty() ? Job() : ask({"nvml"})});
   if (asks_libcuda) driver.take_answer(outcomes.front(), with_devices);
   if (!driver.nvml_library.empty()) {
     const Answers nvml(outcomes.back().out);

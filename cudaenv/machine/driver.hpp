@@ -47,7 +47,7 @@ struct DriverFacts {
   std::string nvml_version;
 
   /// Runs nothing.
-  static DriverFacts from_files(const Environment& environment);
+  static DriverFacts from_files(const Environment& environment, const loader::LibrarySearch& search);
   /// Takes in what the probe's `driver` said. With `devices`, it called cuInit.
   void take_answer(const Outcome& outcome, bool with_devices);
 

@@ -33,11 +33,6 @@ fs::path compiler_behind(const fs::path& nvcc, const VerifyOptions& options) {
   return folder.empty() ? real : real_path(folder + "/nvcc");
 }
 
-std::optional<Job> compiler_job(const VerifyOptions& options) {
-  if (options.environment.find_program("nvcc").empty()) return std::nullopt;
-  return options.job({"nvcc", "--version"});
-}
-
 ComponentReport judge_compiler(const VerifyOptions& options, const toolkit::Contents& selected,
                                const Outcome& outcome) {
   ComponentReport report{.component = "nvcc"};

@@ -5,9 +5,7 @@
 
 namespace cudaenv::probe {
 
-/// `nvcc --version` for the first nvcc on PATH; nothing when there is none.
-std::optional<Job> compiler_job(const VerifyOptions& options);
-/// Judges that nvcc, and the variables through which builds find theirs.
+/// Judges the first nvcc on PATH by its `--version`, and the variables through which builds find theirs.
 ComponentReport judge_compiler(const VerifyOptions& options, const toolkit::Contents& selected,
                                const Outcome& outcome);
 

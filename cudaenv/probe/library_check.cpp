@@ -88,8 +88,8 @@ void LibraryCheck::resolve_parts() {
   }
 }
 
-std::optional<Job> LibraryCheck::job() const {
-  if (soname_.empty()) return std::nullopt;
+Job LibraryCheck::job() const {
+  if (soname_.empty()) return {};
   Strings arguments{"library", soname_, std::string(library_.version_call)};
   if (library_.addon && !library_.addon->cuda_call.empty())
     arguments.push_back(fmt::format("built_for={}", library_.addon->cuda_call));

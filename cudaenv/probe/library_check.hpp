@@ -15,8 +15,8 @@ class LibraryCheck {
                const toolkit::Contents& selected, const loader::LibrarySearch& search);
 
   const std::string& soname() const { return soname_; }
-  /// Nothing when there is no such library to load.
-  std::optional<Job> job() const;
+  /// It has no command when there is no such library to load.
+  Job job() const;
   ComponentReport judge(const Outcome& outcome) const;
 
  private:

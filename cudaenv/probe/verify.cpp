@@ -9,23 +9,8 @@
 namespace cudaenv::probe {
 namespace {
 
-/// An outcome for every slot, with an empty one where there is no job. The last starts first, since the
-/// libraries take longest.
-std::vector<Outcome> run_present(const std::vector<std::optional<Job>>& slots) {
-  std::vector<Job> jobs;
-  for (const std::optional<Job>& slot : slots) {
-    if (slot) jobs.insert(jobs.begin(), *slot);
-  }
-  std::vector<Outcome> outcomes = run_all(jobs);
-  std::ranges::reverse(outcomes);
-  for (std::size_t i = 0; i < slots.size(); ++i) {
-    if (!slots[i]) outcomes.insert(outcomes.begin() + static_cast<std::ptrdiff_t>(i), Outcome());
-  }
-  return outcomes;
-}
-
-std::optional<Job> driver_job(const VerifyOptions& options, const machine::DriverFacts& driver, bool starts) {
-  if (driver.copies.empty()) return std::nullopt;
+Job driver_job(const VerifyOptions& options, const machine::DriverFacts& driver, bool starts) {
+  if (driver.copies.empty()) return {};
   return starts ? options.probe({"driver", "devices"}, 2) : options.probe({"driver"});
 }
 
@@ -37,25 +22,24 @@ Report verify(VerifyOptions options) {
   const toolkit::Contents selected =
       options.expected ? toolkit::contents_of(*options.expected) : toolkit::Contents();
   const loader::LibrarySearch search(options.environment);
-  machine::DriverFacts driver = machine::DriverFacts::from_files(options.environment);
+  machine::DriverFacts driver = machine::DriverFacts::from_files(options.environment, search);
   std::vector<LibraryCheck> checks;
-  std::vector<std::optional<Job>> jobs{compiler_job(options),
-                                       driver_job(options, driver, options.starts_driver)};
+  std::vector<Job> jobs;  // The libraries start first, since they take longest.
   for (const toolkit::LibraryInfo& library : toolkit::known_libraries()) {
     if (!options.full && !library.always_probed && !includes(options.extra_libraries, library.component))
       continue;
     jobs.push_back(checks.emplace_back(library, options, selected, search).job());
   }
-  const std::vector<Outcome> outcomes = run_present(jobs);
-  if (jobs[1]) driver.take_answer(outcomes[1], options.starts_driver);
+  append(jobs, {driver_job(options, driver, options.starts_driver), options.job({"nvcc", "--version"})});
+  const std::vector<Outcome> outcomes = run_all(jobs);
+  if (!driver.copies.empty()) driver.take_answer(outcomes[checks.size()], options.starts_driver);
   // An old libcuda is a failure only where there is a GPU, and if no file shows one, only cuInit can tell.
   if (!driver.started && !driver.in_kernel() && driver.fit(options.release()) == compat::DriverFit::too_old)
-    driver.take_answer(run(*driver_job(options, driver, true)), true);
+    driver.take_answer(run(driver_job(options, driver, true)), true);
 
-  Report report{.components = {judge_compiler(options, selected, outcomes[0])},
+  Report report{.components = {judge_compiler(options, selected, outcomes.back())},
                 .driver = judge_driver(driver, options.release())};
-  for (std::size_t i = 0; i < checks.size(); ++i)
-    report.components.push_back(checks[i].judge(outcomes[i + 2]));
+  for (std::size_t i = 0; i < checks.size(); ++i) report.components.push_back(checks[i].judge(outcomes[i]));
   if (options.full) {
     exercise_compiler(report, options, selected);
     exercise_gpu_libraries(report, options);

@@ -110,7 +110,7 @@ Version cuda_of_build(const Contents& contents, const LibraryInfo& library) {
   return cuda_code_in(loader::Elf(file.bytes()), library.addon->cuda_call);
 }
 
-CompilerLimits compiler_limits_in(std::string_view host_config) {
+compat::CompilerLimits compiler_limits_in(std::string_view host_config) {
   return {.max_gcc = Version::leading(after(host_config, "#if __GNUC__ > "))[0],
           .max_clang =
               std::max(0, Version::leading(after(host_config, "clang version must be less than "))[0] - 1)};

@@ -3,6 +3,7 @@
 // Versions read from NVIDIA's headers and binaries, without running or loading them.
 
 #include "base/version.hpp"
+#include "compat/limits.hpp"
 #include "toolkit/catalogue.hpp"
 #include "toolkit/contents.hpp"
 
@@ -22,10 +23,6 @@ Version embedded_version(const Contents& contents, const LibraryInfo& library);
 /// The CUDA that an add-on was built with.
 Version cuda_of_build(const Contents& contents, const LibraryInfo& library);
 
-struct CompilerLimits {
-  int max_gcc = 0;
-  int max_clang = 0;
-};
-CompilerLimits compiler_limits_in(std::string_view host_config);
+compat::CompilerLimits compiler_limits_in(std::string_view host_config);
 
 }  // namespace cudaenv::toolkit

@@ -74,7 +74,7 @@ void describe_compiler(const Found& found, Install& install) {
   note_processor(install, nvcc);
   fs::path host_config = found.contents.find("include/crt/host_config.h");
   if (host_config.empty()) host_config = found.contents.find("include/host_config.h");
-  const CompilerLimits limits = compiler_limits_in(read_or_empty(host_config));
+  const compat::CompilerLimits limits = compiler_limits_in(read_or_empty(host_config));
   install.max_gcc = limits.max_gcc != 0 ? limits.max_gcc : compat::limits_of(version).max_gcc;
   install.max_clang = limits.max_clang != 0 ? limits.max_clang : compat::limits_of(version).max_clang;
 }
