@@ -1,9 +1,9 @@
 # shellcheck shell=bash
-# Getting missing packages. Sourced by bootstrap and tests/run.
+# Getting missing packages. Sourced by bootstrap, packaging/build and tests/run.
 
 # shellcheck disable=SC2034  # The scripts that source this use these.
 build_packages=(g++ cmake ninja-build libboost-dev libboost-filesystem-dev libtomlplusplus-dev libcli11-dev
-  nlohmann-json3-dev libcurl4-openssl-dev libarchive-dev libssl-dev)
+  nlohmann-json3-dev libfmt-dev libcurl4-openssl-dev libarchive-dev libssl-dev)
 
 say() { printf '==> %s\n' "$*" >&2; }
 
@@ -63,16 +63,29 @@ quiet_progress() {
 
 conda_platform() { if [[ $(uname -m) == x86_64 ]]; then echo linux-64; else echo "linux-$(uname -m)"; fi; }
 
-# CLIENT FOLDER [PACKAGE...]: a compiler and all the libraries, for glibc 2.17 and later.
-create_build_environment() {
-  local platform boost=(libboost-devel) create=("$1" create -qy --override-channels -c conda-forge -p)
-  platform=$(conda_platform)
+# FOLDER PACKAGE...: an environment from conda-forge, made again only when its list of packages changes.
+conda_environment() {
+  local client folder=$1
+  shift
+  [[ $(cat "$folder/.complete" 2>/dev/null) != "$*" ]] || return 0
+  client=$(conda_client) || fail "put micromamba, mamba or conda on PATH, to get these without root: $*"
+  say "getting $* with ${client##*/}"
+  rm -rf "$folder"
+  "$client" create -qy --override-channels -c conda-forge -p "$folder" "$@" >&2 || fail "${client##*/} failed"
+  echo "$*" >"$folder/.complete"
+}
+
+# A compiler that every nvcc 12 accepts, for glibc 2.17 and later.
+conda_compiler=("gxx_impl_$(conda_platform)=12" "sysroot_$(conda_platform)=2.17")
+
+# FOLDER [PACKAGE...]: that compiler and all the libraries.
+build_environment() {
+  local boost=(libboost-devel)
   # conda-forge's last Boost with static libraries. It stands apart, since its dependencies are old.
-  [[ $platform != linux-64 ]] || boost=(--no-deps boost-cpp=1.73.0=h6c875cf_0)
-  "${create[@]}" "$2" "gxx_impl_$platform=12" "sysroot_$platform=2.17" cmake ninja tomlplusplus cli11 nlohmann_json \
-    libcurl libarchive openssl "${@:3}" >&2 &&
-    "${create[@]}" "$2/boost" "${boost[@]}" >&2 &&
-    touch "$2/.complete"
+  [[ $(conda_platform) != linux-64 ]] || boost=(--no-deps boost-cpp=1.73.0=h6c875cf_0)
+  conda_environment "$1" "${conda_compiler[@]}" cmake ninja tomlplusplus cli11 nlohmann_json fmt libcurl libarchive \
+    openssl "${@:2}"
+  conda_environment "$1/boost" "${boost[@]}"
 }
 
 # FOLDER: CMake's options for building with that environment, one a line.
