@@ -6,7 +6,7 @@ permissions:
 
 jobs:
   test:
-    # The tests need about 45 GB of disk, and root for their mount namespaces.
+    # `tests/run --all` needs about 50 GB of disk, and root.
     runs-on: ubuntu-latest
     container:
       image: debian:12
@@ -16,7 +16,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
         with:
-          micromamba-binary-path: /usr/bin/micromamba
+          micromamba-binary-path: /usr/local/bin/micromamba
           init-shell: none
       - run: git config --global --add safe.directory "$PWD"
       - run: .ci/run

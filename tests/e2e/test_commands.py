@@ -6,12 +6,15 @@ from pathlib import Path
 
 import pytest
 from support import trees
-from support.needs import material
+from support.needs import SYSTEM_PATH, material
 
 
 @pytest.fixture(autouse=True)
-def toolkits(box):
-    box.add("conda-10.2", "conda-12.0", "conda-12.4", "conda-12.9")
+def toolkits(box, request):
+    box.add("runtime-cu11", "conda-12.0", getattr(request, "param", "nvcc-12.4"), "conda-12.9")
+
+
+with_cudnn_in_12_4 = pytest.mark.parametrize("toolkits", ["conda-12.4"], indirect=True)
 
 
 def selected(box, **options):
@@ -27,11 +30,12 @@ def test_precedence(box):
     assert selected(box) == ("12.4", "file")
     variables = {"CUDAENV_VERSION": "12.9"}
     assert selected(box, env=variables) == ("12.9", "shell")
-    assert box.json("prefix", "10", env=variables)["selected"]["origin"] == "argument"
+    assert box.json("prefix", "11", env=variables)["selected"]["origin"] == "argument"
     box.cudaenv("local", "--unset")
     assert selected(box) == ("12.0", "global")
 
 
+@with_cudnn_in_12_4
 def test_local_writes_one_bare_request(box):
     pin = box.home / ".cuda-version"
     box.cudaenv("local", "cu124")
@@ -89,13 +93,14 @@ def test_libs_comes_from_the_flag_then_the_settings(box):
 
 
 def test_without_a_compiler_nvcc_does_not_fall_through(box):
-    other = {"PATH": f"{material('conda-12.9')}/bin:/usr/bin:/bin"}
-    version = box.cudaenv("exec", "10.2", "--", "nvcc", "--version", env=other).stdout
-    assert "release 10.2," in version and "stand-in" in version
-    assert "no compiler" in box.cudaenv("exec", "10.2", "--", "nvcc", "x.cu", env=other, status=1).stderr
-    box.cudaenv("which", "nvcc", env={"CUDAENV_VERSION": "10.2"}, status=1)
+    other = {"PATH": f"{material('conda-12.9')}/bin:{SYSTEM_PATH}"}
+    version = box.cudaenv("exec", "11.8", "--", "nvcc", "--version", env=other).stdout
+    assert "release 11.8," in version and "stand-in" in version
+    assert "no compiler" in box.cudaenv("exec", "11.8", "--", "nvcc", "x.cu", env=other, status=1).stderr
+    box.cudaenv("which", "nvcc", env={"CUDAENV_VERSION": "11.8"}, status=1)
 
 
+@with_cudnn_in_12_4
 def test_which(box):
     box.cudaenv("global", "12.4")
     prefix = material("conda-12.4")

@@ -9,19 +9,14 @@ from pathlib import Path
 
 import pytest
 from support import trees
-from support.needs import BUILD, REPOSITORY, material
+from support.needs import BUILD, REPOSITORY
 from support.shells import SHELLS
 
 main_shells = pytest.mark.parametrize("name", [*SHELLS, "tcsh"])
 
 
-def small_toolkit(root):
-    trees.place_all(material("conda-10.2") / "lib", "libcudart.so*", root / "lib64")
-    return root
-
-
 def test_32_writers_at_once_lose_no_entry(box):
-    roots = [small_toolkit(box.home / f"t{number}") for number in range(32)]
+    roots = [trees.runtime_alone(box.home / f"t{number}") for number in range(32)]
     writers = [
         subprocess.Popen([box.program, "add", root], env=box.env, stdout=subprocess.DEVNULL) for root in roots
     ]
@@ -34,7 +29,7 @@ class Change:
 
     def __init__(self, box, command):
         tree = trees.nvidia_tree(box.home / "tree", "12.9")
-        small_toolkit(box.home / "more/one")
+        trees.runtime_alone(box.home / "more/one")
         box.cudaenv("add", tree)
         box.add("conda-12.0")
         box.cudaenv("global", "12.0")

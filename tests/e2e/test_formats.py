@@ -59,7 +59,7 @@ def read_back(box, form, text, env):
 def test_odd_text_stays_text_or_is_refused(box, form):
     refused = []
     for number, odd in enumerate(ODD_TEXTS):
-        tree = trees.old_tree(box.home / odd / "cuda", box.home / odd / "usr")
+        tree = trees.nvidia_tree(box.home / odd / "cuda", "12.0")
         box.cudaenv("add", tree, "--name", f"odd{number}")
         env = {"LD_LIBRARY_PATH": f"/{odd}"}
         done = box.cudaenv("env", f"odd{number}", "--format", form, env=env, status=None)

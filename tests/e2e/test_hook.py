@@ -79,7 +79,7 @@ def test_an_unmet_pin_reverts_and_is_told_once(box, open_shell, name):
     assert "12.4" in message and "project/.cuda-version" in message and "12.0, 12.9" in message
     assert shell.export("PATH", '"$PATH":/nowhere') == ""
     assert shell.release() is None
-    box.add("conda-12.4")
+    box.add("nvcc-12.4")
     shell.type("true")
     assert shell.release() == "12.4"
 
@@ -119,7 +119,7 @@ def test_a_refused_use_leaves_the_shell_alone(open_shell, name):
 
 @every_shell
 def test_a_failed_proof_stays_switched_and_stops_a_chain(box, open_shell, name):
-    tree = trees.nvidia_tree(box.home / "cuda", "12.4")
+    tree = trees.nvidia_tree(box.home / "cuda", "12.4", cublas=False)
     library = trees.replace(tree / "lib64/libcudart.so", (tree / "lib64/libcudart.so").read_bytes()[:50_000])
     box.cudaenv("add", tree)
     shell = open_shell(name)
@@ -190,7 +190,7 @@ def test_lives_beside_any_prompt_command(box, open_shell, name, setup):
 
 
 def test_zsh_options_do_not_matter(box, open_shell):
-    tree = trees.nvidia_tree(box.home / "cuda", "12.4")
+    tree = trees.nvidia_tree(box.home / "cuda", "12.4", cublas=False)
     box.cudaenv("add", tree)
     options = "setopt no_unset ksh_arrays sh_word_split warn_create_global rc_quotes"
     shell = open_shell("zsh", before=f"typeset -U PATH path; PATH=$PATH:{tree}/bin; {options}")
@@ -274,7 +274,7 @@ def test_follows_a_later_pip_install(box, open_shell, name):
 @pytest.mark.parametrize("name", [*SHELLS, "tcsh"])
 @pytest.mark.parametrize("folder", ["two  words", "it's", 'a"b', "$HOME`id`", "工具包", "a:b", "b\\c!d*[e]"])
 def test_odd_paths_work(box, open_shell, name, folder):
-    tree = trees.nvidia_tree(box.home / folder / "cuda", "12.4")
+    tree = trees.nvidia_tree(box.home / folder / "cuda", "12.4", cublas=False)
     variables = {"CUDAENV_ROOT": box.home / folder / "state", "CUDA_HOME": folder}
     box.cudaenv("add", tree, env=variables)
     box.cudaenv("add", material("conda-12.9"), env=variables)

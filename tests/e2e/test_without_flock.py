@@ -41,9 +41,7 @@ def at_once(box):
 
 @pytest.mark.parametrize("answer", [errno.ENOSYS, errno.ENOLCK, 0])
 def test_no_entry_is_lost(box, at_once, answer):
-    roots = [box.home / f"t{number}" for number in range(80)]
-    for root in roots:
-        trees.place_all(material("conda-10.2") / "lib", "libcudart.so*", root / "lib64")
+    roots = [trees.runtime_alone(box.home / f"t{number}") for number in range(80)]
     at_once(answer, [["add", root] for root in roots])
     assert {toolkit["root"] for toolkit in box.toolkits().values()} == set(map(str, roots))
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 from support import module_systems, trees
-from support.needs import REPOSITORY, material, program, site_packages
+from support.needs import REPOSITORY, SYSTEM_PATH, material, mpirun, program, site_packages
 
 both_systems = pytest.mark.parametrize("system", ["lmod", "modules"])
 
@@ -100,7 +100,7 @@ def test_diff_names_the_mpi_task_with_the_wrong_cudnn(box, labels):
 
     def launch(odd_rank):
         return box.cudaenv(
-            "exec", "12.4", "--", program("mpirun"), *MPIRUN, *labels, "-np", 4, "sh", "-c", task, odd_rank
+            "exec", "12.4", "--", mpirun(), *MPIRUN, *labels, "-np", 4, "sh", "-c", task, odd_rank
         ).stdout
 
     assert "All 4 alike" in box.cudaenv("diff", stdin=launch("none")).stdout
@@ -124,7 +124,7 @@ def test_diff_reads_files_and_names_a_node_that_lacks_the_toolkit(box):
 
 def test_make_and_cmake_build_through_the_shims(box):
     box.add("conda-12.0", "conda-12.9")
-    shims = {"PATH": f"{box.cudaenv('shims').stdout.strip()}:/usr/bin:/bin"}
+    shims = {"PATH": f"{box.cudaenv('shims').stdout.strip()}:{SYSTEM_PATH}"}
     for version in ("12.0", "12.9"):
         box.project(version, version)
         box.write(f"{version}/a.cu", '#include <cstdio>\nint main() { printf("%d", CUDART_VERSION); }')
@@ -139,7 +139,7 @@ def test_make_and_cmake_build_through_the_shims(box):
         box.run("sh", "-c", "cd 12.9 && cmake -B b >&2 && make -C b >&2 && b/a", env=shims).stdout == "12090"
     )
     assert "no CUDA is selected" in box.run("sh", "-c", "nvcc -V", env=shims, status=127).stderr
-    behind = {"PATH": f"{shims['PATH']}:{material('conda-12.4')}/bin"}
+    behind = {"PATH": f"{shims['PATH']}:{material('nvcc-12.4')}/bin"}
     assert "release 12.4" in box.run("sh", "-c", "nvcc -V", env=behind).stdout
     box.cudaenv("shims", "--remove")
     assert "release 12.4" in box.run("sh", "-c", "nvcc -V", env=behind, cwd=box.home / "12.0").stdout
@@ -187,7 +187,7 @@ def test_the_direnv_recipe(box, project):
 
 
 def test_the_slurm_recipe_with_mpirun_for_srun(box, project):
-    box.write("bin/srun", f'#!/bin/sh\nexec mpirun {" ".join(MPIRUN)} -np 2 "$@"\n', mode=0o755)
+    box.write("bin/srun", f'#!/bin/sh\nexec {mpirun()} {" ".join(MPIRUN)} -np 2 "$@"\n', mode=0o755)
     (project / "train.py").write_text("import os; os.system('nvcc --version')")
     done = box.run(
         "bash", "-c", recipe("Slurm"), cwd=project, env={"PATH": f"{box.home}/bin:{box.env['PATH']}"}

@@ -26,7 +26,7 @@ def bare_machine(setup):
 
 
 def build_machine(setup):
-    setup.link(setup.toolkit("12.4", on_path=False))
+    setup.link(setup.toolkit("12.4", on_path=False, cublas=False))
     setup.env |= {"CUDA_HOME": "/usr/local/cuda", "LIBRARY_PATH": "/usr/local/cuda/lib64/stubs"}
     setup.prepend("PATH", "/usr/local/cuda/bin")
     setup.env["LD_LIBRARY_PATH"] = "/usr/local/nvidia/lib:/usr/local/nvidia/lib64:/usr/local/cuda/lib64"
@@ -199,7 +199,7 @@ def test_markdown_hides_the_home_folder_and_the_user(setup):
 
 def test_the_three_commands_write_nothing_and_open_no_socket(setup):
     setup.small_torch("12.4")
-    setup.toolkit("12.4")
+    setup.toolkit("12.4", cublas=False)
     setup.box.write(".cuda-version", "12.4\n")
     log = setup.box.write("log", "libcudart.so.12: cannot open shared object file")
     for command in (["doctor"], ["why", "torch"], ["explain", log]):

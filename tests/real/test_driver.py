@@ -102,7 +102,7 @@ def test_a_node_that_cannot_run_cuda_is_never_called_ok_and_diff_names_it(setup,
     assert "Different: odd" in named and state in named
 
     # With no compiler on PATH to wait for, the time limit is the driver's alone.
-    setup.box.add("conda-11.8")
+    setup.box.add("runtime-cu11")
     full = ["verify", "11.8", "cudnn=none", "--full"]
     shown = setup.box.cudaenv(
         *full, env=setup.env | {"CUDAENV_TIMEOUT": 4}, status=int(state == "unusable")

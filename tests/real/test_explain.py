@@ -2,6 +2,7 @@
 
 import random
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -33,7 +34,7 @@ def pip_log(tmp_path_factory):
     )
     (project / "k.c").write_text("#error MESSAGE\n")
     pip = [
-        needs.material("torch-cu12") / "bin/python",
+        sys.executable,
         "-m",
         "pip",
         "wheel",
@@ -41,7 +42,7 @@ def pip_log(tmp_path_factory):
         "--no-build-isolation",
         ".",
     ]
-    env = {"PATH": "/usr/bin:/bin", "HOME": project, "PYTHONDONTWRITEBYTECODE": "1", "LANG": "C.UTF-8"}
+    env = {"PATH": needs.SYSTEM_PATH, "HOME": project, "PYTHONDONTWRITEBYTECODE": "1", "LANG": "C.UTF-8"}
     log = subprocess.run(
         pip, cwd=project, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
     ).stdout

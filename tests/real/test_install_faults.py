@@ -197,6 +197,6 @@ def test_a_full_disk_is_named_and_a_rerun_finishes(box, machine, mirror, size):
     box.run("mount", "-t", "tmpfs", "-o", f"size={size}", "small", "/opt/state")
     assert "No space left" in install_from(mirror.offer("12.0"), box, "12.0", env=state, status=1).stderr
     assert box.run("find", "/opt/state/installs", "-mindepth", "1", "-not", "-name", ".*").stdout == ""
-    box.run("mount", "-o", "remount,size=500m", "/opt/state")
+    box.run("mount", "-o", "remount,size=500m", "small", "/opt/state")
     install_from(mirror, box, "12.0", env=state)
     box.cudaenv("verify", "12.0", "--require", "cudart", env=state)

@@ -80,6 +80,8 @@ def test_nccl_installs_from_a_file_once(box, runtime):
     ],
 )
 def test_another_kind_of_file_is_refused(box, private_tmp, name, content, status, cause):
+    if name.startswith("cuda_"):
+        needs.real_root()  # Root runs it as another user.
     if isinstance(content, dict):
         write_tar(box.home / name, content)
     elif content:

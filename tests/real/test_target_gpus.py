@@ -121,7 +121,7 @@ def test_a_frameworks_own_cudnn_wheel_is_judged_too(setup):
 
 
 @pytest.mark.parametrize(
-    "material", ["conda-12.0", "conda-12.4", "conda-12.8", "conda-12.9", "wheels-cu13", "debian-11"]
+    "material", ["conda-12.0", "nvcc-12.4", "conda-12.8", "conda-12.9", "wheels-cu13", "debian-11"]
 )
 def test_the_table_of_architectures_is_what_each_real_nvcc_lists(box, material):
     box.cudaenv("add", needs.material(material) / ("usr" if material == "debian-11" else ""))

@@ -9,15 +9,25 @@ from support.setups import compile_mock_driver
 
 
 @pytest.fixture
-def switched(box):
-    box.add("conda-12.4")
+def switched(box, request):
+    box.add(getattr(request, "param", "nvcc-12.4"))
     return box.switched("12.4")
+
+
+with_cudnn = pytest.mark.parametrize("switched", ["conda-12.4"], indirect=True)
 
 
 @pytest.fixture
 def tree(box):
     """A toolkit with a cuDNN, whose files a test may replace."""
     root = trees.cudnn_archive(trees.nvidia_tree(box.home / "cuda", "12.4"), libraries="lib64")
+    box.cudaenv("add", root)
+    return root
+
+
+@pytest.fixture
+def small_tree(box):
+    root = trees.nvidia_tree(box.home / "cuda", "12.4", cublas=False)
     box.cudaenv("add", root)
     return root
 
@@ -43,7 +53,7 @@ def test_a_wrapper_is_seen_through_and_a_lone_link_is_broken(box, switched):
     environment = first_on("PATH", wrapper.parent, switched)
     box.cudaenv("verify", env=environment)
     wrapper.unlink()
-    wrapper.symlink_to(material("conda-12.4") / "bin/nvcc")
+    wrapper.symlink_to(material("nvcc-12.4") / "bin/nvcc")
     assert box.json("verify", env=environment, status=1)["components"]["nvcc"]["status"] == "broken"
 
 
@@ -55,6 +65,7 @@ def test_another_cudart_first_on_the_library_path(box, switched, other):
     )
 
 
+@with_cudnn
 @pytest.mark.parametrize("part", ["graph", "ops", "engines_precompiled"])
 def test_a_cudnn_part_from_another_release_on_the_path(box, switched, part):
     stray = box.home / f"stray/libcudnn_{part}.so.9"
@@ -115,11 +126,12 @@ def test_a_wheels_cudnn_takes_no_part_from_the_same_version_further_down(box):
     assert report["components"]["cudnn"]["offender"].startswith(str(behind))
 
 
-def test_a_compiler_that_cannot_compile(box, tree):
-    shutil.rmtree(tree / "nvvm")
+def test_a_compiler_that_cannot_compile(box, small_tree):
+    shutil.rmtree(small_tree / "nvvm")
     assert "cicc" in box.json("verify", "12.4", "--full", status=1)["components"]["compile"]["detail"]
 
 
+@with_cudnn
 def test_unreachable_absent_and_foreign(box, switched, open_shell):
     box.add("conda-12.9")
     bare = switched | {"LD_LIBRARY_PATH": None}
@@ -159,7 +171,7 @@ def test_the_gpu_exercises_check_their_numbers(box, error, status):
     assert (report["convolution"]["status"], report["allreduce"]["status"]) == (status, status)
 
 
-def test_a_kernel_that_cannot_run_is_broken(box, tree):
+def test_a_kernel_that_cannot_run_is_broken(box, small_tree):
     driver = {"LD_LIBRARY_PATH": compile_mock_driver(box.home / "driver")}
     report = box.json("verify", "12.4", "cudnn=none", "--full", env=driver, status=1)["components"]
     assert (report["compile"]["status"], report["kernel"]["status"]) == ("ok", "broken")

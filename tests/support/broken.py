@@ -121,9 +121,10 @@ def pin_for_a_missing_toolkit(setup):
 
 @broken("env-var-mistake", "warning")
 def misspelt_variable(setup):
-    setup.small_torch("12.4", conda("12.4") / LIB / "libcudart.so.12")
-    setup.env["LD_LIBRARAY_PATH"] = conda("12.4") / LIB
-    setup.box.write(".bashrc", f"export LD_LIBRARAY_PATH={conda('12.4') / LIB}\n")
+    libraries = needs.material("nvcc-12.4") / LIB
+    setup.small_torch("12.4", libraries / "libcudart.so.12")
+    setup.env["LD_LIBRARAY_PATH"] = libraries
+    setup.box.write(".bashrc", f"export LD_LIBRARAY_PATH={libraries}\n")
     return ".bashrc:1"
 
 
@@ -136,14 +137,14 @@ def bad_entries(setup):
 
 @broken("env-not-inherited", "warning")
 def under_sudo(setup):
-    setup.link(setup.toolkit("12.4", on_path=False))
+    setup.link(setup.toolkit("12.4", on_path=False, cublas=False))
     setup.env["SUDO_USER"] = "member"
     return "sudo has reset PATH"
 
 
 @broken("env-not-inherited", "warning")
 def pin_with_no_hook(setup):
-    setup.toolkit("12.4", on_path=False)
+    setup.toolkit("12.4", on_path=False, cublas=False)
     setup.box.write(".cuda-version", "12.4\n")
     return "never switched"
 
@@ -151,14 +152,14 @@ def pin_with_no_hook(setup):
 @broken("cuda-symlink", "warning")
 def link_moved_away(setup):
     setup.env["CUDA_HOME"] = setup.toolkit("12.9")
-    setup.link(setup.toolkit("12.4", on_path=False))
+    setup.link(setup.toolkit("12.4", on_path=False, cublas=False))
     setup.prepend("LD_LIBRARY_PATH", "/usr/local/cuda/lib64")
     return "mix two releases"
 
 
 @broken("cuda-symlink", "warning")
 def dangling_link(setup):
-    setup.toolkit("12.4", on_path=False)
+    setup.toolkit("12.4", on_path=False, cublas=False)
     setup.link("/usr/local/cuda-11.2")
     setup.env["CUDA_HOME"] = "/usr/local/cuda"
     return "leads nowhere"
@@ -175,7 +176,7 @@ def appended_to_path(setup):
 
 @broken("cuda-home-wrong")
 def home_with_a_colon(setup):
-    setup.link(setup.toolkit("12.4"))
+    setup.link(setup.toolkit("12.4", cublas=False))
     setup.env["CUDA_HOME"] = ":/usr/local/cuda"
     setup.box.write(".bashrc", ". ~/.cuda.sh\n")
     setup.box.write(".cuda.sh", "export CUDA_HOME=$CUDA_HOME:/usr/local/cuda\n")
@@ -192,8 +193,9 @@ def inherited_cuda_path(setup):
 
 @broken("conda-layout", "warning")
 def conda_prefix_as_home(setup):
-    setup.env |= {"CUDA_HOME": conda("12.4"), "CONDA_PREFIX": conda("12.4")}
-    setup.prepend("PATH", conda("12.4") / "bin")
+    prefix = needs.material("nvcc-12.4")
+    setup.env |= {"CUDA_HOME": prefix, "CONDA_PREFIX": prefix}
+    setup.prepend("PATH", prefix / "bin")
     return "targets/x86_64-linux/include"
 
 
@@ -315,7 +317,7 @@ def gcc_too_new(setup):
 
 @broken("host-compiler-or-glibc", paste=False)
 def glibc_too_new(setup):
-    setup.toolkit("12.4")
+    setup.toolkit("12.4", cublas=False)
     header = setup.box.write("features.h", "#define\t__GLIBC__\t2\n#define\t__GLIBC_MINOR__\t41\n")
     setup.box.run("mount", "--bind", header, "/usr/include/features.h")
     return "cospi"
@@ -339,7 +341,7 @@ def gpu_newer_than_nvcc(setup):
 
 @broken("stale-build-cache", "warning")
 def cmake_cache_of_another_toolkit(setup):
-    setup.toolkit("12.4")
+    setup.toolkit("12.4", cublas=False)
     setup.box.write("build/CMakeCache.txt", f"\nCMAKE_CUDA_COMPILER:FILEPATH={conda('12.9')}/bin/nvcc\n")
     return "build/CMakeCache.txt"
 
@@ -440,5 +442,5 @@ def cpu_build_on_a_gpu_machine(setup):
 @broken("smi-is-not-toolkit", "note", paste=False)
 def driver_newer_than_the_toolkit(setup):
     setup.driver()
-    setup.toolkit("12.4")
+    setup.toolkit("12.4", cublas=False)
     return "nvidia-smi says CUDA 12.8"

@@ -33,6 +33,7 @@ def closed_port():
 
 def client_settings(cache=CACHE / "clients"):
     """What pip and micromamba need to reach their packages from here, with a cache that outlives a test."""
+    needs.package_registries()
     passed = ("SSL_", "PIP_", "CONDA_CHANNEL", "MAMBA_CHANNEL", "REQUESTS_CA", "CURL_CA")
     return {
         name: value
@@ -42,11 +43,12 @@ def client_settings(cache=CACHE / "clients"):
 
 
 def give_clients(box):
+    box.env |= client_settings()
     folder = box.folder / "clients"
     folder.mkdir()
     (folder / "micromamba").symlink_to(needs.program("micromamba"))
     (folder / "pip3").symlink_to(needs.material("wheels-cu13") / "bin/pip3")
-    box.env |= client_settings() | {"PATH": f"{folder}:{box.env['PATH']}"}
+    box.env["PATH"] = f"{folder}:{box.env['PATH']}"
 
 
 def second_home(box):

@@ -1,4 +1,4 @@
-"""A private mount namespace with its own /usr/local, /opt, /etc, /var/lib and /sys/module."""
+"""A private mount namespace with its own /usr/local, /opt, /etc, /var/lib, /var/cache and /sys/module."""
 
 import shutil
 import subprocess
@@ -9,7 +9,7 @@ from support import needs, trees
 USER = 4242
 
 MOUNTS = """set -e
-for folder in usr/local opt etc var/lib sys/module; do mount --bind "$1/$folder" "/$folder"; done
+for folder in usr/local opt etc var/lib var/cache sys/module; do mount --bind "$1/$folder" "/$folder"; done
 echo ready
 exec cat"""
 
@@ -18,9 +18,10 @@ class Machine:
     """Makes every command of a sandbox run in the namespace. `path()` reaches its files from outside."""
 
     def __init__(self, box):
+        needs.mount_namespace()
         self.box = box
         self.root = box.folder / "machine"
-        for folder in ("usr/local/bin", "opt", "var/lib/dpkg/alternatives", "sys/module"):
+        for folder in ("usr/local/bin", "opt", "var/lib/dpkg/alternatives", "var/cache/ldconfig", "sys/module"):
             (self.root / folder).mkdir(parents=True)
         subprocess.run(["cp", "-a", "/etc", self.root / "etc"], capture_output=True)
         for leftover in [
@@ -37,13 +38,12 @@ class Machine:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
         )
-        if self.holder.stdout.readline() != b"ready\n":
-            needs.lacking("a private mount namespace")
+        assert self.holder.stdout.readline() == b"ready\n"
         # nsenter loses the working folder, and a descriptor for it would be outside the namespace.
         enter = f'exec nsenter -m -t {self.holder.pid} /usr/bin/env -C "$(pwd)" "$@"'
         box.prefix = ["/bin/sh", "-c", enter, "sh"]
         box.program = Path("/opt/tool/bin/cudaenv")
-        box.env["PATH"] = "/opt/tool/bin:/usr/local/bin:/usr/bin:/bin"
+        box.env["PATH"] = f"/opt/tool/bin:/usr/local/bin:{needs.SYSTEM_PATH}"
         self.ldconfig()
 
     def path(self, inside):
@@ -56,8 +56,8 @@ class Machine:
     def ldconfig(self):
         self.box.run(needs.program("ldconfig"), "-X")
 
-    def install_tree(self, release):
-        trees.nvidia_tree(self.path(f"/usr/local/cuda-{release}"), release)
+    def install_tree(self, release, **options):
+        trees.nvidia_tree(self.path(f"/usr/local/cuda-{release}"), release, **options)
         return Path(f"/usr/local/cuda-{release}")
 
     def add_user(self):

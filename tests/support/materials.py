@@ -1,6 +1,6 @@
 """Real toolkits and tools for the tests, fetched by package name into a reusable cache.
 
-Run as a script, it fetches whatever is missing; with --frameworks, the large packages too.
+Run as a script by tests/tools.sh, it fetches whatever is missing from the groups that its arguments name.
 """
 
 import os
@@ -16,11 +16,18 @@ CACHE = Path(
 
 NVCC_13 = "nvidia-cuda-nvcc==13.0.* nvidia-cuda-crt==13.0.* nvidia-nvvm==13.0.* nvidia-cuda-cccl==13.0.*"
 
-# name: (how, packages)
-MATERIALS = {
+# name: (how, packages). With the tools and the build, the quick ones must stay under 3 GB.
+QUICK = {
+    "conda-12.0": ("conda", "cuda-version=12.0 cuda-nvcc-impl libnvjitlink=12.0"),
+    "nvcc-12.4": ("conda", "cuda-version=12.4 cuda-nvcc-impl cuda-cudart-dev cuda-cccl"),
+    "conda-12.9": ("conda", "cuda-version=12.9 cuda-nvcc-impl cuda-cudart-dev cuda-cccl cuda-driver-dev"),
+    "runtime-cu11": ("target", "nvidia-cuda-runtime-cu11==11.8.89"),
+    "bash-4": ("conda", "bash=4.4"),
+    "modules": ("conda", "environment-modules"),
+}
+LARGE = {
     "conda-10.2": ("conda", "cudatoolkit=10.2 cudnn=7.6.5 nccl"),
     "conda-11.8": ("conda", "cudatoolkit=11.8 cudnn=8.9"),
-    "conda-12.0": ("conda", "cuda-version=12.0 cuda-nvcc-impl libnvjitlink=12.0"),
     "conda-12.4": (
         "conda",
         "cuda-version=12.4 cuda-nvcc-impl cuda-cudart-dev cuda-cccl libcublas cudnn=9.10",
@@ -30,16 +37,12 @@ MATERIALS = {
         "cuda-version=12.8 cuda-nvcc-impl cuda-cudart-dev cuda-cccl "
         "libcublas-dev libcusparse-dev libcusolver-dev",
     ),
-    "conda-12.9": ("conda", "cuda-version=12.9 cuda-nvcc-impl cuda-cudart-dev cuda-cccl cuda-driver-dev"),
     "conda-python": ("conda", "conda python=3.11 cuda-version=12.4 cuda-cudart"),
     "gcc-11": ("conda", "gxx_impl_linux-64=11 sysroot_linux-64=2.17"),
     "gcc-14": ("conda", "gxx_impl_linux-64=14 sysroot_linux-64=2.28"),
-    "bash-4": ("conda", "bash=4.4"),
     "compat": ("conda", "cuda-compat-impl=575 --no-deps"),  # A real libcuda.
     "debian-11": ("debs", "bullseye nvidia-cuda-toolkit nvidia-cuda-dev libcudart11.0"),  # A real nvcc 11.2.
-    "peers": ("conda", "fnm"),
     "libstdc++-7": ("conda", "libstdcxx-ng=7"),
-    "modules": ("conda", "environment-modules"),
     "wheels-cu13": (
         "venv",
         f"{NVCC_13} nvidia-cuda-runtime==13.0.* nvidia-cublas==13.1.* nvidia-cuda-nvrtc==13.0.* "
@@ -49,15 +52,24 @@ MATERIALS = {
     "torch-2.5": ("venv", "torch==2.5.1 numpy"),  # Later ones preload their way round an old nvJitLink.
     "torch-cu13": ("venv", f"torch==2.11.0 numpy ninja wheel {NVCC_13}"),
     "cudnn8-cu12": ("target", "nvidia-cudnn-cu12==8.9.7.29"),
-    "runtime-cu11": ("target", "nvidia-cuda-runtime-cu11==11.8.89"),
 }
-LARGE_MATERIALS = {
+FRAMEWORKS = {
     "debian": ("debs", "bookworm nvidia-cuda-toolkit nvidia-cuda-dev libcudart11.0"),
     "paddle": (
         "venv",
         "paddlepaddle-gpu==2.6.2 nvidia-cudnn-cu11==8.9.* nvidia-cuda-runtime-cu11 setuptools",
     ),
     "frameworks": ("venv", "tensorflow==2.20.0 jax[cuda12-local] cupy-cuda12x onnxruntime-gpu"),
+}
+BENCHMARKS = {
+    "peers": ("conda", "fnm"),
+}
+GROUPS = {"quick": QUICK, "all": LARGE, "frameworks": FRAMEWORKS, "benchmarks": BENCHMARKS}
+FETCHED_BY = {
+    "quick": "tests/run",
+    "all": "tests/run --all",
+    "frameworks": "tests/run --frameworks",
+    "benchmarks": "tests/bench/run",
 }
 
 # Unpacks packages from a Debian release's non-free, by a private copy of this machine's apt sources.
@@ -74,11 +86,17 @@ find usr/lib -name 'lib*_static*.a' ! -name 'libcudart*' -delete  # Gigabytes th
 
 
 def conda_client():
-    return next(filter(None, map(shutil.which, ["micromamba", "mamba", "conda"])), None)
+    names = [os.environ.get("MAMBA_EXE"), "micromamba", "mamba", os.environ.get("CONDA_EXE"), "conda"]
+    return next(filter(None, map(shutil.which, filter(None, names))), None)
+
+
+def group_of(name):
+    (group,) = [group for group, members in GROUPS.items() if name in members]
+    return group
 
 
 def recipe(name):
-    return (MATERIALS | LARGE_MATERIALS)[name]
+    return GROUPS[group_of(name)][name]
 
 
 def receipt(name):
@@ -111,11 +129,9 @@ def commands_for(name):
 
 def fetch(name):
     print(f"fetching {name}", flush=True)
-    # Its own root keeps these environments out of the developer's conda and cudaenv listings.
-    environment = os.environ | {"MAMBA_ROOT_PREFIX": str(CACHE / "mamba"), "CONDA_REGISTER_ENVS": "false"}
     for attempts_left in (2, 1, 0):
         shutil.rmtree(CACHE / name, ignore_errors=True)
-        if all(subprocess.run(command, env=environment).returncode == 0 for command in commands_for(name)):
+        if all(subprocess.run(command).returncode == 0 for command in commands_for(name)):
             break
         if attempts_left == 0:
             sys.exit(f"Could not fetch {name}.")
@@ -125,6 +141,6 @@ def fetch(name):
 
 if __name__ == "__main__":
     CACHE.mkdir(parents=True, exist_ok=True)
-    for wanted in MATERIALS | (LARGE_MATERIALS if "--frameworks" in sys.argv else {}):
+    for wanted in [name for group in sys.argv[1:] for name in GROUPS[group]]:
         if not is_ready(wanted):
             fetch(wanted)

@@ -104,6 +104,7 @@ def entry_for(archive, redist):
 
 def pack_release(product, label, source, components, uncompressed=()):
     """One manifest with its archives, packed once. Large ones may go uncompressed, to save minutes."""
+    material(source)  # It decides the tier, even when the archives are there.
     redist = PACKED / f"{product}-{label}" / product / "redist"
     redist.mkdir(parents=True, exist_ok=True)
     with open(redist.parent / "lock", "w") as lock:

@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
+from support.materials import CACHE
 from support.needs import lacking, material
 
-LMOD = Path("/usr/share/lmod/lmod/init/bash")
+LMODS = [prefix / "lmod/lmod/init/bash" for prefix in (Path("/usr/share"), CACHE / "programs")]
 
 
 def init_line(system):
-    script = LMOD if system == "lmod" else material("modules") / "init/bash"
-    if not script.exists():
-        lacking("Lmod")
+    scripts = LMODS if system == "lmod" else [material("modules") / "init/bash"]
+    script = next(filter(Path.exists, scripts), None) or lacking(system)
     return f"source {script}"
 
 

@@ -3,7 +3,7 @@
 import json
 import subprocess
 
-from support.needs import CUDAENV, material
+from support.needs import CUDAENV, SYSTEM_PATH, material
 
 
 class Sandbox:
@@ -18,7 +18,7 @@ class Sandbox:
         self.program = CUDAENV
         self.env = {
             "HOME": str(self.home),
-            "PATH": f"{CUDAENV.parent}:/usr/bin:/bin",
+            "PATH": f"{CUDAENV.parent}:{SYSTEM_PATH}",
             "LANG": "C.UTF-8",
             "TMPDIR": str(folder / "tmp"),
             "CUDAENV_SITE": str(folder / "site"),
@@ -102,4 +102,4 @@ def parse_environment(text):
 
 def activated(venv):
     """The variables that activating a venv sets."""
-    return {"VIRTUAL_ENV": venv, "PATH": f"{venv}/bin:{CUDAENV.parent}:/usr/bin:/bin"}
+    return {"VIRTUAL_ENV": venv, "PATH": f"{venv}/bin:{CUDAENV.parent}:{SYSTEM_PATH}"}

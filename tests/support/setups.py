@@ -4,6 +4,8 @@ import subprocess
 import zipfile
 from pathlib import Path
 
+import pip
+
 from support import needs, trees
 from support.sandbox import parse_environment
 
@@ -64,8 +66,8 @@ class Setup:
     def wsl(self):
         self.index(self.mock_driver("/opt/wsl/lib", "1.1"), "ld.wsl")
 
-    def toolkit(self, release, on_path=True):
-        root = self.machine.install_tree(release)
+    def toolkit(self, release, on_path=True, **options):
+        root = self.machine.install_tree(release, **options)
         if on_path:
             self.prepend("PATH", root / "bin")
         return root
@@ -124,7 +126,7 @@ class Setup:
             for file, text in (files | {f"{info}/RECORD": "".join(f"{f},,\n" for f in files)}).items():
                 archive.writestr(file, text)
         if not (self.site / "pip").exists():
-            trees.place(needs.site_packages("torch-cu12") / "pip", self.site / "pip")
+            trees.place(Path(pip.__file__).parent, self.site / "pip")
         self.env |= {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": path.parent, "PIP_CONFIG_FILE": "/dev/null"}
         if install:
             self.box.run("python3", "-m", "pip", "install", name, env=self.env)

@@ -63,9 +63,12 @@ def add_bare_names(folder):
             bare.symlink_to(library.name)
 
 
-def nvidia_tree(root, release):
-    """A tree as NVIDIA's debs lay it out, from conda's 12.x of that release."""
-    prefix = material(f"conda-{release}")
+def nvidia_tree(root, release, cublas=True):
+    """A tree as NVIDIA's debs lay it out, from conda's 12.x of that release.
+
+    Without its cuBLAS, 12.4 is small enough for the quick tier, as 12.0 and 12.9 are.
+    """
+    prefix = material("nvcc-12.4" if release == "12.4" and not cublas else f"conda-{release}")
     for tool in ("nvcc", "ptxas", "cudafe++", "fatbinary", "nvlink", "crt"):
         place(prefix / "bin" / tool, root / "bin" / tool)
     (root / "bin/nvcc.profile").write_text(STANDARD_PROFILE)
@@ -107,6 +110,12 @@ def old_tree(root, cublas_prefix):
     (root / "bin/nvcc").write_text("#!/bin/sh\necho 'Cuda compilation tools, release 10.2, V10.2.89'\n")
     (root / "bin/nvcc").chmod(0o755)
     (root / "bin/nvcc.profile").write_text(STANDARD_PROFILE)
+    return root
+
+
+def runtime_alone(root):
+    """The smallest toolkit: a real cudart 11.8, and no compiler."""
+    place_all(material("runtime-cu11") / "nvidia/cuda_runtime/lib", "libcudart.so*", root / "lib64")
     return root
 
 
