@@ -51,7 +51,8 @@ def test_local_writes_one_bare_request(box):
 def test_a_pin_that_links_elsewhere_is_neither_shown_nor_written_through(box):
     secret = box.write("secret", "hunter2 swordfish\n")
     (box.home / ".cuda-version").symlink_to(secret)
-    assert "hunter2" not in box.cudaenv("current", status=2).stderr
+    refusal = box.cudaenv("current", status=2)
+    assert ".cuda-version" in refusal.stderr and "hunter2" not in refusal.stdout + refusal.stderr
     box.cudaenv("local", "12.4")
     assert secret.read_text() == "hunter2 swordfish\n"
 

@@ -3,6 +3,7 @@
 import os
 import random
 import shutil
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -108,15 +109,14 @@ def test_a_disk_that_takes_no_writes_leaves_the_old_state(machine, box, command,
     else:
         box.run("mount", "--bind", "-o", "ro", box.home, box.home)
     old = box.run(*inside).stdout
-    done = box.cudaenv(*change.arguments, status=None)
-    assert box.run(*inside).stdout == old
     if (command, fault) == ("view", "read-only"):
-        assert done.stdout.startswith(box.env["TMPDIR"])
+        assert box.cudaenv(*change.arguments).stdout.startswith(box.env["TMPDIR"])
     else:
-        assert done.returncode == 1
-        assert (
-            "No space" if fault == "full" else "Read-only"
-        ) in done.stderr or "may not change" in done.stderr
+        read_only = "may not change" if command == "link" else "Read-only"
+        assert ("No space" if fault == "full" else read_only) in box.cudaenv(
+            *change.arguments, status=1
+        ).stderr
+    assert box.run(*inside).stdout == old
 
 
 def assert_usable(shell, message):
@@ -164,10 +164,8 @@ def test_a_closed_pipe_or_a_full_output(box):
     box.add("conda-12.0")
     reader, writer = os.pipe()
     os.close(reader)
-    assert (
-        subprocess.run([box.program, "list"], env=box.env, stdout=writer, stderr=subprocess.PIPE).stderr
-        == b""
-    )
+    done = subprocess.run([box.program, "list"], env=box.env, stdout=writer, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr) == (-signal.SIGPIPE, b"")
     assert "No space" in box.run("sh", "-c", "cudaenv list > /dev/full", status=1).stderr
 
 
@@ -242,7 +240,7 @@ def test_the_binary_upgraded_or_removed_under_a_shell(box, open_shell, name):
     rc_only = subprocess.run(
         [name, "-ic", "true"], env=box.env, capture_output=True, text=True, stdin=subprocess.DEVNULL
     )
-    assert "cudaenv" not in rc_only.stderr
+    assert rc_only.returncode == 0 and "cudaenv" not in rc_only.stderr
 
 
 def test_format_1_still_opens(box):

@@ -62,9 +62,9 @@ def test_odd_text_stays_text_or_is_refused(box, form):
         tree = trees.nvidia_tree(box.home / odd / "cuda", "12.0")
         box.cudaenv("add", tree, "--name", f"odd{number}")
         env = {"LD_LIBRARY_PATH": f"/{odd}"}
-        done = box.cudaenv("env", f"odd{number}", "--format", form, env=env, status=None)
+        done = box.cudaenv("env", f"odd{number}", "--format", form, env=env, status=(0, 2))
         if done.returncode != 0:
-            assert (done.returncode, done.stdout) == (2, "")
+            assert done.stdout == ""
             refused.append(odd)
             continue
         expected, values = box.switched(f"odd{number}", env=env), read_back(box, form, done.stdout, env)

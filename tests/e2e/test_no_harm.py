@@ -10,6 +10,7 @@ import pexpect
 import pytest
 from support import needs, trees
 from support.installing import fingerprint, install_from, mirror, published
+from support.sandbox import REPORTED
 from support.shells import SHELLS
 
 __all__ = ["mirror"]
@@ -38,6 +39,9 @@ def hostile_repository(box):
         for name in ("libcuda.so.1", "libnvidia-ml.so.1", "libcudnn.so.9", "libz.so.1", "libm.so.6"):
             box.compile_library(repository / folder / name, source)
         box.write(repository / folder / "specs", f"*cpp:\n%{{!nothing:-MD {mark}}}\n")
+    for victim in (["bin/gcc"], ["env", "LD_PRELOAD=./libcuda.so.1", "true"]):
+        box.run(*victim, cwd=repository)
+        mark.unlink()  # It raises if the trap is not set.
     return repository, mark
 
 
@@ -54,11 +58,11 @@ def test_nothing_is_run_or_loaded_through_a_relative_entry(box, entry):
         "CC": f"{entry or '.'}/gcc",
     }
     for command in (["hook", "bash"], ["env"], ["verify", "12.9", "--full"], ["doctor"]):
-        box.cudaenv(*command, env=variables, cwd=repository, status=None if command == ["doctor"] else 0)
+        box.cudaenv(*command, env=variables, cwd=repository, status=REPORTED if command == ["doctor"] else 0)
         assert not mark.exists(), command
     elsewhere = {"CUDACXX": "./nvcc", "CUDA_HOME": ".", "CUDAENV_VERSION": "system"}
     for command in (["verify"], ["doctor"], ["install", "12.4", "--from", "conda"]):
-        box.cudaenv(*command, env=variables | elsewhere, cwd=repository, status=None)
+        box.cudaenv(*command, env=variables | elsewhere, cwd=repository, status=REPORTED)
         assert not mark.exists(), command
 
 
@@ -200,4 +204,5 @@ def test_files_for_everyone_are_readable_under_any_umask(box):
     assert any(".cudaenv/views/cuda-12.9" in str(path) for path in written)
     assert [path for path in written if path.name != ".lock" and not path.stat().st_mode & 0o004] == []
     (box.home / "modules").chmod(0o700)
-    assert "modules is closed to them" in box.run("sh", "-c", script).stderr
+    warning = box.run("sh", "-c", script).stderr
+    assert "cannot read" in warning and "modules is closed to them" in warning

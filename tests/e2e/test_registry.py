@@ -2,6 +2,7 @@
 
 import random
 import shutil
+from pathlib import Path
 
 import pytest
 from support import trees
@@ -111,25 +112,56 @@ def test_a_damaged_or_newer_registry_is_reported_and_kept(box, content, word):
     assert file.read_bytes() == content
 
 
-def test_skimming_chooses_what_a_full_reading_does(box):
-    """An edited registry is parsed whole, and an unedited one only skimmed."""
+KINDS = ["system", "managed", "hpc-sdk", "distro", "conda", "pip"]
+
+
+@pytest.mark.parametrize("site_entries", [0, 8])
+def test_the_documented_ranking_chooses_whether_or_not_the_registry_was_edited(box, site_entries):
     generator = random.Random(7)
+    sources = {"12.0": "conda-12.0", "12.4": "nvcc-12.4", "12.9": "conda-12.9"}
     for number in range(24):
-        root = box.home / f"t{number}"
-        release = generator.choice(["12.0", "12.4", "12.9"])
-        trees.place_all(material(f"conda-{release}") / trees.TARGET / "lib", "libcudart.so*", root / "lib")
+        root, source = box.home / f"t{number}", material(sources[generator.choice(list(sources))])
+        trees.place_all(source / trees.TARGET / "lib", "libcudart.so*", root / "lib")
         for file in generator.sample(["bin/nvcc", "conda-meta/history", "bin/nvcc.profile"], 2):
             box.write(root / file, "", mode=0o755)
-        box.cudaenv("add", root, *generator.choice([[], ["--site"]]))
-    box.add("cudnn8-cu12")
-    requests = ["12", "12.0", "12.4.1", "12.9.79", "latest", *list(box.toolkits())[::5]]
+        box.cudaenv("add", root, "--name", f"t{number:02}", *["--site"] * (number < site_entries))
+    toolkits = box.toolkits()
+    assert len(toolkits) == 24
 
-    def choices():
-        prefixes = [{}, *({"CONDA_PREFIX": box.home / f"t{number}"} for number in range(0, 24, 4))]
-        return [box.json("prefix", request, env=env) for request in requests for env in prefixes]
+    def best(request, activated):
+        def rank(toolkit):
+            return (
+                "nvcc" not in toolkit["components"],
+                -float(toolkit["version"]),
+                toolkit["root"] != activated,
+                KINDS.index(toolkit["kind"]),
+                toolkit["name"],
+            )
 
-    skimmed = choices()
+        def matches(toolkit):
+            return request in ("12", "latest", toolkit["name"]) or request.startswith(toolkit["version"])
+
+        return min(filter(matches, toolkits.values()), key=rank)["name"]
+
+    cases = [
+        (request, activated)
+        for request in ["12", "12.0", "12.4.1", "12.9.79", "latest", *list(toolkits)[::5]]
+        for activated in [None, *(f"{box.home}/t{number}" for number in range(0, 24, 3))]
+    ]
+    expected = [best(*case) for case in cases]
+    assert len(set(expected)) > 8
     registry = box.state / "registry.toml"
-    registry.write_text("# mine\n" + registry.read_text())
-    assert choices() == skimmed
-    assert len({choice["prefix"] for choice in skimmed}) > 6
+    for _ in ("as cudaenv wrote it", "edited"):
+        reports = [
+            box.json("prefix", request, env={"CONDA_PREFIX": activated}) for request, activated in cases
+        ]
+        assert [report["selected"]["name"] for report in reports] == expected
+        registry.write_text("# mine\n" + registry.read_text())
+
+
+def test_an_addon_on_its_own_is_paired_whether_or_not_the_registry_was_edited(box):
+    box.add("conda-12.0", "conda-12.9", "cudnn8-cu12")
+    registry = box.state / "registry.toml"
+    for _ in ("as cudaenv wrote it", "edited"):
+        assert Path(box.cudaenv("prefix", "12").stdout.strip(), "lib64/libcudnn.so.8").exists()
+        registry.write_text("# mine\n" + registry.read_text())

@@ -14,7 +14,7 @@ def test_users_see_the_site_beneath_their_own(machine, box):
     cudaenv = box.program
     assert "sudo" in machine.as_user(cudaenv, "scan", "--site", status=1).stderr
     machine.as_user(
-        "sh", "-c", f"umask 077; sudo -E {cudaenv} scan --site; sudo -E {cudaenv} global --site 12.0"
+        "sh", "-ec", f"umask 077; sudo -E {cudaenv} scan --site; sudo -E {cudaenv} global --site 12.0"
     )
     assert list(home.iterdir()) == []
     assert "release 12.0" in machine.as_user(cudaenv, "exec", "--", "nvcc", "--version").stdout
@@ -37,7 +37,7 @@ def test_a_scan_on_one_host_loses_nothing_of_anothers(machine, box):
             "-u",
             "sh",
             "-c",
-            f'hostname {host}; exec "$@"',
+            f'hostname {host} && exec "$@"',
             "sh",
             box.program,
             *arguments,

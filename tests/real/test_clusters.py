@@ -41,7 +41,8 @@ def test_modules_load_swap_and_unload(box, system):
         "12.4.127",
         "10.2.89",
     ]
-    assert loaded in (names[0], names[2]) and end == start
+    # Lmod swaps a module for another of its name, and Environment Modules refuses the second.
+    assert (loaded, end) == (names[2] if system == "lmod" else names[0], start)
 
 
 def test_modules_replaces_only_its_own_files(box):

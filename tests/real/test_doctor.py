@@ -5,6 +5,7 @@ import re
 import pytest
 from support import needs, trees
 from support.broken import BROKEN, LIB, conda
+from support.sandbox import REPORTED
 from support.setups import faults
 
 
@@ -211,10 +212,13 @@ def test_the_three_commands_write_nothing_and_open_no_socket(setup):
             "-o",
             setup.home / "trace",
         ]
-        setup.box.run(*trace, setup.box.program, *command, env=setup.env, status=None)
+        setup.box.run(*trace, setup.box.program, *command, env=setup.env, status=REPORTED)
         calls = (setup.home / "trace").read_text()
+        (setup.home / "trace").unlink()  # Or a strace that failed would be judged by the last trace.
         assert "libc10.so" in calls
-        changes = r".*(?:O_WRONLY|O_RDWR|\b(?:mkdir|rename|symlink|unlink|socket)\w*\().*"
+        changes = (
+            r".*(?:O_WRONLY|O_RDWR|O_CREAT|\b(?:creat|mkdir|rmdir|rename|symlink|link|unlink|socket)\w*\().*"
+        )
         assert [call for call in re.findall(changes, calls) if "/dev/null" not in call] == []
 
 

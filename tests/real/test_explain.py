@@ -153,6 +153,7 @@ def test_a_log_cannot_reach_the_terminal_or_a_command(setup):
         assert "cuda-major-missing" in shown
         assert not [c for c in shown if c != "\n" and not c.isprintable()]
     assert setup.explain(log)[0]["fix"] == 'cudaenv install 13 && eval "$(cudaenv env 13 --format bash)"'
+    assert not (setup.home / "x").exists()
 
 
 def test_what_cannot_be_read_is_refused(box):

@@ -5,6 +5,7 @@ import re
 import pytest
 from support import needs, trees
 from support.installing import closed_port, give_clients
+from support.sandbox import REPORTED
 from support.setups import faults
 
 PROGRAM = """
@@ -43,7 +44,7 @@ def test_install_gcc_and_use_make_the_real_nvcc_11_2_build(box, open_shell, layo
     assert "nvcc will use gcc 10" in shell.type("cudaenv use 11.2")
     shell.type("cudaenv verify --full && cmake -B build && cmake --build build")
     assert shell.type("build/main") == "11020 10 3"
-    found = box.json("doctor", env=shell.environment(), status=None)["findings"]
+    found = box.json("doctor", env=shell.environment(), status=REPORTED)["findings"]
     assert "host-compiler-or-glibc" not in {finding["code"] for finding in found}
     shell.type("cudaenv use --unset")
     assert shell.environment() == before

@@ -171,5 +171,6 @@ def test_install_gcc_lets_an_nvcc_build_that_rejects_the_default_compiler(box):
     box.cudaenv("clean")
     box.cudaenv(*build)
 
+    assert list(box.state.glob("compilers/*/*"))
     box.cudaenv("uninstall", "gcc-12.0")
     assert not list(box.state.glob("compilers/*/*"))

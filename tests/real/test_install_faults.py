@@ -20,7 +20,7 @@ ALWAYS = 50
 
 
 def assert_nothing_is_left(box):
-    assert (published(box), list(box.state.glob("installs/.staging/*"))) == ([], [])
+    assert (published(box), list(box.state.glob("installs/*/*"))) == ([], [])
     assert box.toolkits() == {}
 
 

@@ -68,23 +68,28 @@ def test_nccl_installs_from_a_file_once(box, runtime):
     assert "already installed" in install(box, archive.name).stdout
 
 
+# A runfile runs in a folder of its own, and as another user.
+MARKING = b"#!/bin/sh\ntouch /tmp/ran\n"
+
+
 @pytest.mark.parametrize(
     ("name", "content", "status", "cause"),
     [
         ("cudnn.tgz", b"<html>Please log in</html>", 1, "cannot unpack"),
-        ("NVIDIA-Linux-x86_64-550.54.14.run", b"#!/bin/sh\ntouch ran\n", 2, "never installs a driver"),
-        ("cuda_12.4.1_linux.run", b"#!/bin/sh\necho 'no libxml2' >&2; exit 127\n", 1, "no libxml2"),
-        ("cuda_12.4.1_linux.run", b"#!/bin/sh\n", 1, "do not make up CUDA 12.4.1"),
+        ("NVIDIA-Linux-x86_64-550.54.14.run", MARKING, 2, "never installs a driver"),
+        ("cuda_12.4.1_linux.run", MARKING + b"echo 'no libxml2' >&2; exit 127\n", 1, "no libxml2"),
+        ("cuda_12.4.1_linux.run", MARKING, 1, "do not make up CUDA 12.4.1"),
         ("notes.tar", {"top/notes.txt": b""}, 2, "does not hold one cuDNN or NCCL"),
         ("absent.tgz", None, 2, "there is no file"),
     ],
 )
 def test_another_kind_of_file_is_refused(box, private_tmp, name, content, status, cause):
-    if name.startswith("cuda_"):
+    is_a_toolkits_runfile = name.startswith("cuda_")
+    if is_a_toolkits_runfile:
         needs.real_root()  # Root runs it as another user.
     if isinstance(content, dict):
         write_tar(box.home / name, content)
     elif content:
         box.write(name, content)
     assert cause in install(box, name, "--yes", status=status).stderr
-    assert published(box) == [] and not (box.home / "ran").exists()
+    assert published(box) == [] and (private_tmp / "ran").exists() == is_a_toolkits_runfile

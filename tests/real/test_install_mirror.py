@@ -17,7 +17,7 @@ from support.installing import (
     second_home,
     statuses,
 )
-from support.sandbox import activated
+from support.sandbox import REPORTED, activated
 
 __all__ = ["mirror"]
 
@@ -51,7 +51,7 @@ def test_adding_to_an_install_fetches_only_what_is_new_and_keeps_its_path(box, m
 
     assert "1 more package" in install_from(mirror, box, "12.0").stderr
     assert mirror.archives_asked_for() == [("libnvjitlink", None)]
-    assert published(box) == [root]
+    assert published(box) == [root] and list(root.glob("lib/libnvJitLink*"))
     assert "nvjitlink" in box.toolkits()["managed-12.0"]["components"]
 
     mirror.requests.clear()
@@ -277,7 +277,7 @@ def test_the_hook_names_the_command_and_then_prefers_the_locked_install(box, mir
     assert "`cudaenv install` gets it" in shell.cd(project)
     assert mirror.archives_asked_for() == []
     box.add("conda-12.0")  # It has a compiler, so it would rank first.
-    assert "not what cudaenv.lock records" in box.cudaenv("verify", cwd=project, status=None).stderr
+    assert "not what cudaenv.lock records" in box.cudaenv("verify", cwd=project, status=REPORTED).stderr
     shell.type(f"cudaenv install --mirror {mirror.url} --yes")
     assert box.json("current", cwd=project)["selected"]["kind"] == "managed"
     assert "installs" in shell.type("readlink -f $CUDA_HOME/lib64/libcudart.so")

@@ -93,7 +93,8 @@ def test_rolls_back_when_the_loader_still_gives_another(machine, box, debs):
 
 def test_a_broken_toolkit_is_never_linked(machine, box):
     trees.replace(machine.path(machine.install_tree("12.9")) / "lib64/libcudart.so", b"")
-    box.cudaenv("link", "12.9", status=1)
+    refusal = box.cudaenv("link", "12.9", status=1)
+    assert "libcudart" in refusal.stdout + refusal.stderr
     assert box.json("link")["type"] == "absent"
 
 
@@ -169,6 +170,7 @@ def test_under_sudo_it_probes_as_the_caller_and_leaves_that_home_alone(machine, 
 
     registry = home / ".local/share/cudaenv/registry.toml"
     registry.write_text(registry.read_text().replace('"12.9', '"11.8'))
+    assert "11.8" in machine.as_user("cudaenv", "list").stdout
     machine.as_user(*sudo, box.program, "link", "11.8", "--allow-user-owned", status=1)
 
 
@@ -194,7 +196,7 @@ def test_under_sudo_it_probes_as_the_caller_and_leaves_that_home_alone(machine, 
 def test_the_default_link_refuses_what_users_control_or_cannot_read(machine, box, command, reason):
     machine.add_user()
     trees.nvidia_tree(machine.path("/opt/parent/cuda"), "12.9")
-    box.run("sh", "-c", command)
+    box.run("sh", "-ec", command)
     assert reason in box.cudaenv("link", "/opt/parent/cuda", status=1).stderr
     box.cudaenv("link", "/opt/parent/cuda", "--path", box.home / "mine")
     box.cudaenv("link", "/opt/parent/cuda", "--allow-user-owned")

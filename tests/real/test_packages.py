@@ -150,14 +150,11 @@ def test_the_tarballs_programs_run_under_glibc_2_17_and_an_old_libstdcxx(package
     for binary in [tree / "bin/cudaenv", *filter(Path.is_file, (tree / "libexec/cudaenv").iterdir())]:
         loaded = re.findall(r"=> (\S+)", box.run(*loader, "--list", binary).stdout)
         assert loaded and all(path.startswith((str(old), str(tree))) for path in loaded), loaded
-        usual = box.run(binary, status=None)
+        usual = box.run(binary, status=(0, 1, 2))  # The loader's own failure is 127.
         assert "cudaenv" in usual.stdout + usual.stderr
-        for done in (box.run(*loader, binary, status=None), box.run(binary, env=old_cxx, status=None)):
-            assert (done.returncode, done.stdout, done.stderr) == (
-                usual.returncode,
-                usual.stdout,
-                usual.stderr,
-            )
+        for command, env in (([*loader, binary], None), ([binary], old_cxx)):
+            done = box.run(*command, env=env, status=usual.returncode)
+            assert (done.stdout, done.stderr) == (usual.stdout, usual.stderr)
     box.run(*loader, tree / "bin/cudaenv", "add", material("conda-10.2"))
     box.run(*loader, tree / "bin/cudaenv", "verify", "10.2")
     box.run(tree / "bin/cudaenv", "verify", "10.2", env=old_cxx)

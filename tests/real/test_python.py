@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import signal
 
 import pytest
 from support import trees
@@ -259,7 +260,8 @@ def test_use_points_out_stale_builds_and_deletes_nothing(box, open_shell):
         f"cxx = c++\nnvcc = {shell.environment()['CUDACXX']}\n",
     )
     assert "was made with" not in shell.type("cudaenv use 12.0")
-    remedies = re.findall(r"clear it with `(.*)`", shell.type("cudaenv use 12.9"))
+    told = shell.type("cudaenv use 12.9")
+    remedies = re.findall(r"was made with.*clear it with `(.*)`", told)
     assert len(remedies) == 2 and ninja.exists() and (box.home / "my build/CMakeCache.txt").exists()
     shell.type("; ".join(remedies))
     assert "was made with" not in shell.type("cudaenv use 12.9")
@@ -269,7 +271,7 @@ def test_use_points_out_stale_builds_and_deletes_nothing(box, open_shell):
 def test_paddle_finds_the_wheels_cudnn(box):
     code = "import paddle; print(paddle.base.core.cudnn_version())"
     environment = activated(material("paddle"))
-    without = box.run("python", "-c", code, env=environment, status=None)
+    without = box.run("python", "-c", code, env=environment, status=(0, 1, -signal.SIGABRT, -signal.SIGSEGV))
     assert "libcudnn.so" in without.stderr and "8906" not in without.stdout
     assert box.cudaenv("exec", "auto", "--", "python", "-c", code, env=environment).stdout.strip() == "8906"
 

@@ -7,6 +7,7 @@ import pytest
 from support import needs, trees
 from support.installing import published, statuses
 from support.machine import USER
+from support.sandbox import REPORTED
 
 NAME = "cuda_12.9.1_575.57.08_linux.run"
 LOG = "cuda-installer.log"
@@ -91,13 +92,16 @@ def test_root_runs_and_loads_nothing_that_it_unpacked(box, machine, private_tmp)
         'cp -a "$folder" "$HOME/kept"; rm -r "$folder"; ln -s "$SECRETS" "$folder"',
     ],
 )
-def test_root_copies_nothing_that_the_runfiles_user_could_not_read(box, trick):
+def test_root_copies_nothing_that_the_runfiles_user_could_not_read(box, private_tmp, trick):
     secrets = libraries_alone(box).with_name("secrets")
     trees.place(box.folder / "small", secrets)
     box.write(secrets / "key", "root's own", 0o640)
     secrets.chmod(0o750)
     shutil.rmtree(box.folder / "small")
-    install(box, pack(box, last=f"SECRETS={secrets}; {trick}"), "--yes", status=None)
+    install(
+        box, pack(box, last=f"SECRETS={secrets}; {trick} && touch /tmp/tricked"), "--yes", status=REPORTED
+    )
+    assert (private_tmp / "tricked").exists()
     assert not [file for file in box.state.rglob("key")] and (secrets / "key").exists()
 
 

@@ -80,7 +80,7 @@ def test_use_of_each_verifies_and_a_witness_agrees(machine, box, open_shell, nam
         assert shell.release() == request
         seen = shell.type(f"./witness {sonames}")
         mapped = set(re.findall(r"/\S*/libcud(?:art|nn)\S*", seen))
-        assert all(path.startswith(f"{root}/") for path in mapped)
+        assert mapped and all(path.startswith(f"{root}/") for path in mapped)
         assert set(re.findall(r"/\S*/libcud(?:art|nn)\.so\S*", told)) == {
             path for path in mapped if "libcudnn_" not in path
         }

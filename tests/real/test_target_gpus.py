@@ -5,6 +5,7 @@ import json
 import pytest
 from support import needs, trees
 from support.installing import give_clients, install_from, mirror
+from support.sandbox import REPORTED
 from support.setups import faults
 
 __all__ = ["mirror"]
@@ -55,7 +56,8 @@ def test_an_old_gpu_gets_the_last_cudnn_with_code_for_it(box, releases, source):
     box.add("conda-12.9")
     for gpu, is_old in (("v100", True), ("t4", False)):
         command = ["install", "conda-12.9-conda-12.9", "cudnn=9", "--from", source, "--gpu", gpu]
-        assert ("cuDNN 9.10.2 " in box.cudaenv(*command, status=2).stderr) == is_old
+        asked = box.cudaenv(*command, status=2).stderr
+        assert "cuDNN 9." in asked and "--yes" in asked and ("cuDNN 9.10.2 " in asked) == is_old
 
 
 def test_condas_solver_is_held_to_a_cudnn_with_code_for_the_gpu(box):
@@ -137,7 +139,9 @@ def test_the_table_of_architectures_is_what_each_real_nvcc_lists(box, material):
 def test_a_gpu_in_a_gap_of_nvccs_list(setup):
     setup.driver("580.65.06", supported=13000, capability=103)
     setup.toolkit("12.8")
-    assert setup.box.json("verify", "12.8", "--full", status=None)["components"]["compile"]["status"] == "ok"
+    assert (
+        setup.box.json("verify", "12.8", "--full", status=REPORTED)["components"]["compile"]["status"] == "ok"
+    )
     (finding,) = faults(setup.doctor())
     assert finding["code"] == "build-arch-unsupported" and "cudaenv install 12.9" in finding["fix"]
     setup.env["TORCH_CUDA_ARCH_LIST"] = "9.0 10.3"

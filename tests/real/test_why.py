@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from support import needs
 from support.broken import BROKEN, LIB, conda
-from support.sandbox import activated
+from support.sandbox import REPORTED, activated
 from support.setups import Setup
 
 LOADER = "/lib64/ld-linux-x86-64.so.2"
@@ -24,7 +24,7 @@ def loader_says(box, file, env):
 
 
 def why_says(box, file, env):
-    libraries = box.json("why", file, env=env, status=None)["libraries"]
+    libraries = box.json("why", file, env=env, status=REPORTED)["libraries"]
     paths = {library["path"] for library in libraries if library["path"]}
     return paths - {os.path.realpath(LOADER)}, {
         library["soname"] for library in libraries if not library["path"]
@@ -65,7 +65,7 @@ def test_a_package_matches_what_python_maps(box, name, ahead):
     script = "import torch; torch._C._cudnn.getVersionInt(); print(open('/proc/self/maps').read())"
     maps = box.run("python3", "-c", script, env=env).stdout
     mapped = set(re.findall(r"/\S*/lib(?:cu|nv|nccl)[^/\s]*", maps))
-    libraries = box.json("why", "torch", env=env, status=None)["libraries"]
+    libraries = box.json("why", "torch", env=env, status=REPORTED)["libraries"]
     assert len(mapped) > 10 and any("libcudnn_graph" in path for path in mapped)
     assert mapped <= {library["path"] for library in libraries}
 
@@ -107,7 +107,7 @@ def test_random_graphs(box, seed):
         env = {"LD_LIBRARY_PATH": ":".join(map(str, chance.sample(folders, chance.randint(0, 2)))) or None}
         if chance.random() < 0.25:
             env["LD_PRELOAD"] = chance.choice([copy for copy in copies if copy != file])
-            if box.cudaenv("--version", env=env, status=None).returncode == 127:
+            if box.cudaenv("--version", env=env, status=(0, 127)).returncode == 127:
                 del env["LD_PRELOAD"]  # It lacks a library, so no dynamic program starts, nor such a cudaenv.
         assert why_says(box, file, env) == loader_says(box, file, env), (file, env)
 

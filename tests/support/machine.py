@@ -21,7 +21,13 @@ class Machine:
         needs.mount_namespace()
         self.box = box
         self.root = box.folder / "machine"
-        for folder in ("usr/local/bin", "opt", "var/lib/dpkg/alternatives", "var/cache/ldconfig", "sys/module"):
+        for folder in (
+            "usr/local/bin",
+            "opt",
+            "var/lib/dpkg/alternatives",
+            "var/cache/ldconfig",
+            "sys/module",
+        ):
             (self.root / folder).mkdir(parents=True)
         subprocess.run(["cp", "-a", "/etc", self.root / "etc"], capture_output=True)
         for leftover in [

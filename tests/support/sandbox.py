@@ -5,6 +5,9 @@ import subprocess
 
 from support.needs import CUDAENV, SYSTEM_PATH, material
 
+# The statuses of a report that was made, whatever it found: neither bad usage nor a crash.
+REPORTED = (0, 1)
+
 
 class Sandbox:
     def __init__(self, folder):
@@ -29,7 +32,7 @@ class Sandbox:
         return {name: str(value) for name, value in (self.env | (changes or {})).items() if value is not None}
 
     def run(self, *command, env=None, cwd=None, status=0, stdin="", timeout=600):
-        """Runs any command and asserts its exit status, unless that is None."""
+        """Runs any command and asserts its exit status, which may be one of a tuple."""
         done = subprocess.run(
             [*self.prefix, *map(str, command)],
             env=self.environment(env),
@@ -40,7 +43,7 @@ class Sandbox:
             errors="replace",
             timeout=timeout,
         )
-        assert status in (None, done.returncode), (
+        assert done.returncode in (status if isinstance(status, tuple) else [status]), (
             f"{command} gave {done.returncode}\n{done.stdout}\n{done.stderr}"
         )
         return done

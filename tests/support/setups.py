@@ -1,5 +1,6 @@
 """The pieces from which tests put together healthy and broken machines."""
 
+import json
 import subprocess
 import zipfile
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import pip
 
 from support import needs, trees
-from support.sandbox import parse_environment
+from support.sandbox import REPORTED, parse_environment
 
 MOCK = Path(__file__).with_name("mock_driver.c")
 
@@ -140,8 +141,11 @@ class Setup:
         self.paste(f'code=$(cudaenv env {request} --format bash) && eval "$code"')
 
     def doctor(self, *arguments):
-        done = self.box.json("doctor", *arguments, env=self.env, status=None)
-        return done["findings"]
+        done = self.box.cudaenv("doctor", "--json", *arguments, env=self.env, status=REPORTED)
+        report = json.loads(done.stdout)
+        has_error = any(finding["severity"] == "error" for finding in report["findings"])
+        assert (report["schema"], report["ok"], done.returncode) == (1, not has_error, int(has_error))
+        return report["findings"]
 
     def explain(self, log):
         return self.box.json("explain", env=self.env, stdin=log)["findings"]

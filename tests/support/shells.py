@@ -100,7 +100,9 @@ class Shell:
 
     def release(self):
         """The X.Y that `nvcc` answers in this shell, or None when there is no nvcc."""
-        found = re.search(r"release (\d+\.\d+)", self.type("nvcc --version", status=None))
+        answer = self.type("nvcc --version", status=None)
+        found = re.search(r"release (\d+\.\d+)", answer)
+        assert found or re.search(r"command not found|unknown command", answer, re.I), answer
         return found and found.group(1)
 
     def children_work(self):
