@@ -75,16 +75,14 @@ conda_environment() {
   echo "$*" >"$folder/.complete"
 }
 
-# A compiler that every nvcc 12 accepts, for glibc 2.17 and later.
-conda_compiler=("gxx_impl_$(conda_platform)=12" "sysroot_$(conda_platform)=2.17")
-
-# FOLDER [PACKAGE...]: that compiler and all the libraries.
+# FOLDER [PACKAGE...]: a compiler and all the libraries, for glibc 2.17 and later.
 build_environment() {
-  local boost=(libboost-devel)
+  local platform boost=(libboost-devel)
+  platform=$(conda_platform)
   # conda-forge's last Boost with static libraries. It stands apart, since its dependencies are old.
-  [[ $(conda_platform) != linux-64 ]] || boost=(--no-deps boost-cpp=1.73.0=h6c875cf_0)
-  conda_environment "$1" "${conda_compiler[@]}" cmake ninja tomlplusplus cli11 nlohmann_json fmt libcurl libarchive \
-    openssl "${@:2}"
+  [[ $platform != linux-64 ]] || boost=(--no-deps boost-cpp=1.73.0=h6c875cf_0)
+  conda_environment "$1" "gxx_impl_$platform=12" "sysroot_$platform=2.17" cmake ninja tomlplusplus cli11 \
+    nlohmann_json fmt libcurl libarchive openssl "${@:2}"
   conda_environment "$1/boost" "${boost[@]}"
 }
 

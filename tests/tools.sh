@@ -1,34 +1,32 @@
 # shellcheck shell=bash
 # The tests' cache, tools and build. Sourced from the repository's root, after scripts/packages.sh.
-# shellcheck disable=SC2154  # That file sets build_packages and conda_compiler.
+# shellcheck disable=SC2154  # That file sets build_packages.
 
 export CUDAENV_TEST_CACHE=${CUDAENV_TEST_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/cudaenv-tests}
 export CCACHE_DIR=$CUDAENV_TEST_CACHE/ccache CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1 PYTHONDONTWRITEBYTECODE=1
-tools=$CUDAENV_TEST_CACHE/tools
+tools=$CUDAENV_TEST_CACHE/tools toolchain=$CUDAENV_TEST_CACHE/toolchain
 
-# The quick tier's programs, as PROGRAM:DEBIAN'S PACKAGE:CONDA-FORGE'S PACKAGE.
-programs=(zsh:zsh:zsh fish:fish:fish tcsh:tcsh:tcsh direnv:direnv:direnv strace:strace:strace make:make:make
-  cmake:cmake:cmake ninja:ninja-build:ninja ccache:ccache:ccache script:bsdutils:util-linux)
+# What the quick tier runs. Each is also the name of its package in conda-forge.
+programs=(zsh fish tcsh direnv strace make cmake ninja ccache)
 
 # FIND-TEST...: the repository's own files.
 sources() { find . \( -name .git -o -path './build*' -o -path ./dist \) -prune -o -type f \( "$@" \) -print | sort; }
 
-try_apt() { apt_install "$@" || say "going on without Debian's $(missing_packages "$@" | xargs)"; }
+try_apt() { apt_install "$@" || say "apt cannot install here: $(missing_packages "$@" | xargs)"; }
 
-# COMMAND...: runs it with the cache's own conda packages, and deletes the archives that it has unpacked.
-fetching() {
-  local others packages=$CUDAENV_TEST_CACHE/mamba/pkgs listing=$HOME/.conda/environments.txt
-  mkdir -p "$packages"
-  touch "$packages/.started"
-  MAMBA_ROOT_PREFIX=${packages%/*} CONDA_PKGS_DIRS=$packages CONDA_REGISTER_ENVS=false "$@"
+# COMMAND...: runs it with a conda package cache of its own, which would take much disk if it were kept.
+fetching() (
+  mkdir -p "$CUDAENV_TEST_CACHE"
+  downloads=$(mktemp -d "$CUDAENV_TEST_CACHE/downloads-XXXXXX")
+  trap 'rm -rf "$downloads"' EXIT
+  MAMBA_ROOT_PREFIX=$downloads CONDA_PKGS_DIRS=$downloads/pkgs CONDA_REGISTER_ENVS=false "$@"
   # micromamba lists every environment there, from where the developer's own cudaenv would register it.
+  listing=$HOME/.conda/environments.txt
   if grep -qsF "$CUDAENV_TEST_CACHE/" "$listing"; then
-    others=$(grep -vF "$CUDAENV_TEST_CACHE/" "$listing") || :
-    printf '%s' "${others:+$others$'\n'}" >"$listing"
+    grep -vF "$CUDAENV_TEST_CACHE/" "$listing" >"$downloads/others" || :
+    cat "$downloads/others" >"$listing"
   fi
-  find "$packages" -type d -exec test -d {}/info \; -prune -o \
-    \( -name '*.conda' -o -name '*.tar.bz2' \) -cnewer "$packages/.started" -print0 | xargs -0r rm -f
-}
+)
 
 # FILE: installs a list of Python tools.
 get_python_tools() {
@@ -46,33 +44,34 @@ get_python_tools() {
   cp "$1" "$tools/"
 }
 
+get_toolchain() { fetching build_environment "$toolchain" doctest; }
+
 # Gets from conda-forge the programs that the system lacks, and links them where a test's PATH starts.
 get_missing_programs() {
-  local entry name version links=$CUDAENV_TEST_BUILD/test-programs environment=$CUDAENV_TEST_CACHE/programs
+  local name version links=$CUDAENV_TEST_BUILD/test-programs environment=$CUDAENV_TEST_CACHE/programs
   local -a packages=()
   rm -rf "$links"
   mkdir -p "$links"
-  for entry in "${programs[@]}"; do
-    name=${entry%%:*}
-    [[ -x /usr/bin/$name || -x /bin/$name ]] && continue
-    packages+=("${entry##*:}")
-    ln -s "$environment/bin/$name" "$links/"
-  done
-  [[ -e /usr/share/lmod/lmod/init/bash ]] || packages+=(lmod)
   # The tests compile with nvcc 12.0, which accepts no later gcc than 12.
   version=$(/usr/bin/g++ -dumpversion 2>/dev/null) || version=0
   if ((${version%%.*} < 9 || ${version%%.*} > 12)); then
-    packages+=("${conda_compiler[@]}")
-    for name in gcc g++ cc c++ readelf; do ln -s "$environment/bin/$(uname -m)-conda-linux-gnu-$name" "$links/"; done
+    get_toolchain
+    for name in gcc g++ cc c++ readelf; do ln -s "$toolchain/bin/$(uname -m)-conda-linux-gnu-$name" "$links/$name"; done
+    ln -s "$toolchain"/bin/{cmake,ninja} "$links/"
   fi
+  for name in "${programs[@]}"; do
+    [[ -x /usr/bin/$name || -x /bin/$name || -x $links/$name ]] && continue
+    packages+=("$name")
+    ln -s "$environment/bin/$name" "$links/"
+  done
+  [[ -e /usr/share/lmod/lmod/init/bash ]] || packages+=(lmod)
   ((${#packages[@]} == 0)) || fetching conda_environment "$environment" "${packages[@]}"
   PATH=$PATH:$links
 }
 
 # GROUP...: gets the programs and the toolkits of those groups of tests/support/materials.py.
 get_test_needs() {
-  local -a debian=("${programs[@]#*:}")
-  try_apt "${build_packages[@]}" "${debian[@]%:*}" doctest-dev lmod man-db python3-venv
+  try_apt "${build_packages[@]}" zsh fish tcsh direnv strace make ccache doctest-dev lmod man-db python3-venv
   get_python_tools tests/requirements.txt
   get_missing_programs
   if [[ " $* " == *' all '* ]]; then
@@ -84,15 +83,14 @@ get_test_needs() {
 
 # FOLDER TARGETS [CMAKE-OPTION...]: builds with the system's compiler and libraries, or else conda-forge's.
 build_in() {
-  local environment=$CUDAENV_TEST_CACHE/build-environment
   local -a options configure=(cmake -S . -B "$1" -G Ninja -DCUDAENV_TESTS=ON -DCUDAENV_WERROR=ON
     -DCMAKE_CXX_COMPILER_LAUNCHER="$(command -v ccache)" "${@:3}")
   say "building in $1"
   if [[ -z $(missing_packages "${build_packages[@]}" doctest-dev) ]]; then
     "${configure[@]}" >/dev/null
   elif ! "${configure[@]}" >/dev/null 2>&1; then
-    fetching build_environment "$environment" doctest
-    mapfile -t options < <(build_environment_options "$environment")
+    get_toolchain
+    mapfile -t options < <(build_environment_options "$toolchain")
     rm -f "$1/CMakeCache.txt"
     "${configure[@]}" "${options[@]}" >/dev/null
   fi

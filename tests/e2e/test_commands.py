@@ -4,6 +4,7 @@ import os
 import signal
 from pathlib import Path
 
+import pexpect
 import pytest
 from support import trees
 from support.needs import SYSTEM_PATH, material
@@ -147,8 +148,14 @@ def test_bad_usage_exits_2_with_one_line(box, line):
 
 
 def test_colour_only_on_a_terminal_and_not_under_no_color(box):
-    line = "cudaenv verify 12.4"
-    on_terminal = ["script", "-qec", line, "/dev/null"]
-    assert "\x1b[32m" in box.run(*on_terminal, env={"TERM": "xterm"}).stdout
-    assert "\x1b" not in box.run(*on_terminal, env={"TERM": "xterm", "NO_COLOR": "1"}).stdout
-    assert "\x1b" not in box.run(*line.split(), env={"TERM": "xterm"}).stdout
+    def on_terminal(**variables):
+        environment = box.environment({"TERM": "xterm"} | variables)
+        shown, status = pexpect.run(
+            f"{box.program} verify 12.4", env=environment, cwd=box.home, withexitstatus=True
+        )
+        assert status == 0
+        return shown.decode()
+
+    assert "\x1b[32m" in on_terminal()
+    assert "\x1b" not in on_terminal(NO_COLOR="1")
+    assert "\x1b" not in box.cudaenv("verify", "12.4", env={"TERM": "xterm"}).stdout
