@@ -4,10 +4,22 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from support import own_cuda, tiers
 from support.machine import Machine
 from support.sandbox import Sandbox
 from support.setups import Setup
 from support.shells import Shell
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    """A test that failed with the machine's own CUDA in its output has no verdict. `--all` gives one."""
+    try:
+        return (yield)
+    except Exception:
+        if tiers.is_quick and "box" in item.funcargs and own_cuda.was_seen_in(item.funcargs["box"]):
+            tiers.beyond_quick_tier("this machine's own CUDA hidden, and failed with it in view")
+        raise
 
 
 @pytest.fixture

@@ -156,6 +156,6 @@ def test_colour_only_on_a_terminal_and_not_under_no_color(box):
         assert status == 0
         return shown.decode()
 
+    assert "\x1b" not in box.cudaenv("verify", "12.4", env={"TERM": "xterm"}).stdout
     assert "\x1b[32m" in on_terminal()
     assert "\x1b" not in on_terminal(NO_COLOR="1")
-    assert "\x1b" not in box.cudaenv("verify", "12.4", env={"TERM": "xterm"}).stdout

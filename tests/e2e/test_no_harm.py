@@ -50,7 +50,7 @@ def test_nothing_is_run_or_loaded_through_a_relative_entry(box, entry):
     box.add("conda-12.9")
     repository, mark = hostile_repository(box)
     # A wrapper must be run to tell its version, and it starts programs of its own.
-    wrapper = box.write("wrappers/gcc", '#!/usr/bin/env sh\nexec env /usr/bin/gcc "$@"\n', 0o755)
+    wrapper = box.write("wrappers/gcc", f'#!/usr/bin/env sh\nexec env {needs.program("gcc")} "$@"\n', 0o755)
     variables = {
         "PATH": f"{entry}:{wrapper.parent}:{box.env['PATH']}",
         "LD_LIBRARY_PATH": f"{entry}:/nowhere",

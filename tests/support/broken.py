@@ -317,6 +317,8 @@ def gcc_too_new(setup):
 
 @broken("host-compiler-or-glibc", paste=False)
 def glibc_too_new(setup):
+    if needs.program("gcc") != "/usr/bin/gcc":
+        needs.lacking("the system's own gcc, 12 at most, since conda's has a glibc of its own")
     setup.toolkit("12.4", cublas=False)
     header = setup.box.write("features.h", "#define\t__GLIBC__\t2\n#define\t__GLIBC_MINOR__\t41\n")
     setup.box.run("mount", "--bind", header, "/usr/include/features.h")

@@ -19,6 +19,7 @@ class Sandbox:
         self.state = self.home / ".local/share/cudaenv"
         self.prefix = []  # Goes before every command, to enter a namespace.
         self.program = CUDAENV
+        self.transcript = []  # All that commands and shells have printed.
         self.env = {
             "HOME": str(self.home),
             "PATH": f"{CUDAENV.parent}:{SYSTEM_PATH}",
@@ -43,6 +44,7 @@ class Sandbox:
             errors="replace",
             timeout=timeout,
         )
+        self.transcript += [done.stdout, done.stderr]
         assert done.returncode in (status if isinstance(status, tuple) else [status]), (
             f"{command} gave {done.returncode}\n{done.stdout}\n{done.stderr}"
         )

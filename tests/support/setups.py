@@ -20,7 +20,8 @@ def compile_mock_driver(folder, version="570.86.10", supported=12080, status=0, 
     macros = {"SUPPORTED": supported, "STATUS": status, "CAPABILITY": capability, "NVML_STATUS": nvml}
     flags = [f"-D{name}={value}" for name, value in macros.items()]
     subprocess.run(
-        ["gcc", "-shared", "-fPIC", *flags, MOCK, "-o", real, "-Wl,-soname,libcuda.so.1"], check=True
+        [needs.program("gcc"), "-shared", "-fPIC", *flags, MOCK, "-o", real, "-Wl,-soname,libcuda.so.1"],
+        check=True,
     )
     for name in ("libcuda.so.1", "libcuda.so", "libnvidia-ml.so.1"):
         real.with_name(name).unlink(missing_ok=True)

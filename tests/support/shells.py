@@ -41,7 +41,8 @@ class Shell:
         path = material(name) / "bin/bash" if name == "bash-4" else program(name)
         rc_file, prompt, flags = SETUPS[self.kind]
         box.write(rc_file, prompt + before + "\n")
-        (box.home / ".local/share/fish/generated_completions").mkdir(parents=True, exist_ok=True)
+        for folder in (".local/share", ".cache"):  # Or fish 3, or 4, would start a process to fill it.
+            (box.home / folder / "fish/generated_completions").mkdir(parents=True, exist_ok=True)
         if hook:
             box.cudaenv("init", self.kind, "--install")
         quiet = {"TERM": "dumb", "VIRTUAL_ENV_DISABLE_PROMPT": "1", "CONDA_CHANGEPS1": "false"}
@@ -62,6 +63,7 @@ class Shell:
 
     def read_reply(self):
         self.terminal.expect(r"<<END:(\d+)>>")
+        self.box.transcript.append(self.terminal.before)
         return Reply(int(self.terminal.match.group(1)), ESCAPES.sub("", self.terminal.before).strip())
 
     def type(self, line, status=0):
