@@ -57,12 +57,13 @@ get_missing_programs() {
   if ((${version%%.*} < 9 || ${version%%.*} > 12)); then
     get_toolchain
     for name in gcc g++ cc c++ readelf; do ln -s "$toolchain/bin/$(uname -m)-conda-linux-gnu-$name" "$links/$name"; done
-    ln -s "$toolchain"/bin/{cmake,ninja} "$links/"
+    ln -s "$toolchain"/bin/{cmake,ctest,ninja} "$links/"
   fi
   for name in "${programs[@]}"; do
     [[ -x /usr/bin/$name || -x /bin/$name || -x $links/$name ]] && continue
     packages+=("$name")
     ln -s "$environment/bin/$name" "$links/"
+    [[ $name != cmake ]] || ln -s "$environment/bin/ctest" "$links/"
   done
   [[ -e /usr/share/lmod/lmod/init/bash ]] || packages+=(lmod)
   ((${#packages[@]} == 0)) || fetching conda_environment "$environment" "${packages[@]}"
