@@ -4,14 +4,18 @@ import os
 import signal
 from pathlib import Path
 
+import pexpect
 import pytest
 from support import trees
-from support.needs import material
+from support.needs import SYSTEM_PATH, material
 
 
 @pytest.fixture(autouse=True)
-def toolkits(box):
-    box.add("conda-10.2", "conda-12.0", "conda-12.4", "conda-12.9")
+def toolkits(box, request):
+    box.add("runtime-cu11", "conda-12.0", getattr(request, "param", "nvcc-12.4"), "conda-12.9")
+
+
+with_cudnn_in_12_4 = pytest.mark.parametrize("toolkits", ["conda-12.4"], indirect=True)
 
 
 def selected(box, **options):
@@ -27,11 +31,12 @@ def test_precedence(box):
     assert selected(box) == ("12.4", "file")
     variables = {"CUDAENV_VERSION": "12.9"}
     assert selected(box, env=variables) == ("12.9", "shell")
-    assert box.json("prefix", "10", env=variables)["selected"]["origin"] == "argument"
+    assert box.json("prefix", "11", env=variables)["selected"]["origin"] == "argument"
     box.cudaenv("local", "--unset")
     assert selected(box) == ("12.0", "global")
 
 
+@with_cudnn_in_12_4
 def test_local_writes_one_bare_request(box):
     pin = box.home / ".cuda-version"
     box.cudaenv("local", "cu124")
@@ -47,7 +52,8 @@ def test_local_writes_one_bare_request(box):
 def test_a_pin_that_links_elsewhere_is_neither_shown_nor_written_through(box):
     secret = box.write("secret", "hunter2 swordfish\n")
     (box.home / ".cuda-version").symlink_to(secret)
-    assert "hunter2" not in box.cudaenv("current", status=2).stderr
+    refusal = box.cudaenv("current", status=2)
+    assert ".cuda-version" in refusal.stderr and "hunter2" not in refusal.stdout + refusal.stderr
     box.cudaenv("local", "12.4")
     assert secret.read_text() == "hunter2 swordfish\n"
 
@@ -89,13 +95,14 @@ def test_libs_comes_from_the_flag_then_the_settings(box):
 
 
 def test_without_a_compiler_nvcc_does_not_fall_through(box):
-    other = {"PATH": f"{material('conda-12.9')}/bin:/usr/bin:/bin"}
-    version = box.cudaenv("exec", "10.2", "--", "nvcc", "--version", env=other).stdout
-    assert "release 10.2," in version and "stand-in" in version
-    assert "no compiler" in box.cudaenv("exec", "10.2", "--", "nvcc", "x.cu", env=other, status=1).stderr
-    box.cudaenv("which", "nvcc", env={"CUDAENV_VERSION": "10.2"}, status=1)
+    other = {"PATH": f"{material('conda-12.9')}/bin:{SYSTEM_PATH}"}
+    version = box.cudaenv("exec", "11.8", "--", "nvcc", "--version", env=other).stdout
+    assert "release 11.8," in version and "stand-in" in version
+    assert "no compiler" in box.cudaenv("exec", "11.8", "--", "nvcc", "x.cu", env=other, status=1).stderr
+    box.cudaenv("which", "nvcc", env={"CUDAENV_VERSION": "11.8"}, status=1)
 
 
+@with_cudnn_in_12_4
 def test_which(box):
     box.cudaenv("global", "12.4")
     prefix = material("conda-12.4")
@@ -141,8 +148,14 @@ def test_bad_usage_exits_2_with_one_line(box, line):
 
 
 def test_colour_only_on_a_terminal_and_not_under_no_color(box):
-    line = "cudaenv verify 12.4"
-    on_terminal = ["script", "-qec", line, "/dev/null"]
-    assert "\x1b[32m" in box.run(*on_terminal, env={"TERM": "xterm"}).stdout
-    assert "\x1b" not in box.run(*on_terminal, env={"TERM": "xterm", "NO_COLOR": "1"}).stdout
-    assert "\x1b" not in box.run(*line.split(), env={"TERM": "xterm"}).stdout
+    def on_terminal(**variables):
+        environment = box.environment({"TERM": "xterm"} | variables)
+        shown, status = pexpect.run(
+            f"{box.program} verify 12.4", env=environment, cwd=box.home, withexitstatus=True
+        )
+        assert status == 0
+        return shown.decode()
+
+    assert "\x1b" not in box.cudaenv("verify", "12.4", env={"TERM": "xterm"}).stdout
+    assert "\x1b[32m" in on_terminal()
+    assert "\x1b" not in on_terminal(NO_COLOR="1")

@@ -3,25 +3,21 @@
 import os
 import random
 import shutil
+import signal
 import subprocess
 import time
 from pathlib import Path
 
 import pytest
 from support import trees
-from support.needs import BUILD, REPOSITORY, material
+from support.needs import BUILD, REPOSITORY
 from support.shells import SHELLS
 
 main_shells = pytest.mark.parametrize("name", [*SHELLS, "tcsh"])
 
 
-def small_toolkit(root):
-    trees.place_all(material("conda-10.2") / "lib", "libcudart.so*", root / "lib64")
-    return root
-
-
 def test_32_writers_at_once_lose_no_entry(box):
-    roots = [small_toolkit(box.home / f"t{number}") for number in range(32)]
+    roots = [trees.runtime_alone(box.home / f"t{number}") for number in range(32)]
     writers = [
         subprocess.Popen([box.program, "add", root], env=box.env, stdout=subprocess.DEVNULL) for root in roots
     ]
@@ -34,7 +30,7 @@ class Change:
 
     def __init__(self, box, command):
         tree = trees.nvidia_tree(box.home / "tree", "12.9")
-        small_toolkit(box.home / "more/one")
+        trees.runtime_alone(box.home / "more/one")
         box.cudaenv("add", tree)
         box.add("conda-12.0")
         box.cudaenv("global", "12.0")
@@ -113,15 +109,14 @@ def test_a_disk_that_takes_no_writes_leaves_the_old_state(machine, box, command,
     else:
         box.run("mount", "--bind", "-o", "ro", box.home, box.home)
     old = box.run(*inside).stdout
-    done = box.cudaenv(*change.arguments, status=None)
-    assert box.run(*inside).stdout == old
     if (command, fault) == ("view", "read-only"):
-        assert done.stdout.startswith(box.env["TMPDIR"])
+        assert box.cudaenv(*change.arguments).stdout.startswith(box.env["TMPDIR"])
     else:
-        assert done.returncode == 1
-        assert (
-            "No space" if fault == "full" else "Read-only"
-        ) in done.stderr or "may not change" in done.stderr
+        read_only = "may not change" if command == "link" else "Read-only"
+        assert ("No space" if fault == "full" else read_only) in box.cudaenv(
+            *change.arguments, status=1
+        ).stderr
+    assert box.run(*inside).stdout == old
 
 
 def assert_usable(shell, message):
@@ -169,10 +164,8 @@ def test_a_closed_pipe_or_a_full_output(box):
     box.add("conda-12.0")
     reader, writer = os.pipe()
     os.close(reader)
-    assert (
-        subprocess.run([box.program, "list"], env=box.env, stdout=writer, stderr=subprocess.PIPE).stderr
-        == b""
-    )
+    done = subprocess.run([box.program, "list"], env=box.env, stdout=writer, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr) == (-signal.SIGPIPE, b"")
     assert "No space" in box.run("sh", "-c", "cudaenv list > /dev/full", status=1).stderr
 
 
@@ -247,7 +240,7 @@ def test_the_binary_upgraded_or_removed_under_a_shell(box, open_shell, name):
     rc_only = subprocess.run(
         [name, "-ic", "true"], env=box.env, capture_output=True, text=True, stdin=subprocess.DEVNULL
     )
-    assert "cudaenv" not in rc_only.stderr
+    assert rc_only.returncode == 0 and "cudaenv" not in rc_only.stderr
 
 
 def test_format_1_still_opens(box):

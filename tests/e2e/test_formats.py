@@ -59,12 +59,12 @@ def read_back(box, form, text, env):
 def test_odd_text_stays_text_or_is_refused(box, form):
     refused = []
     for number, odd in enumerate(ODD_TEXTS):
-        tree = trees.old_tree(box.home / odd / "cuda", box.home / odd / "usr")
+        tree = trees.nvidia_tree(box.home / odd / "cuda", "12.0")
         box.cudaenv("add", tree, "--name", f"odd{number}")
         env = {"LD_LIBRARY_PATH": f"/{odd}"}
-        done = box.cudaenv("env", f"odd{number}", "--format", form, env=env, status=None)
+        done = box.cudaenv("env", f"odd{number}", "--format", form, env=env, status=(0, 2))
         if done.returncode != 0:
-            assert (done.returncode, done.stdout) == (2, "")
+            assert done.stdout == ""
             refused.append(odd)
             continue
         expected, values = box.switched(f"odd{number}", env=env), read_back(box, form, done.stdout, env)

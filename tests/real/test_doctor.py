@@ -5,6 +5,7 @@ import re
 import pytest
 from support import needs, trees
 from support.broken import BROKEN, LIB, conda
+from support.sandbox import REPORTED
 from support.setups import faults
 
 
@@ -26,7 +27,7 @@ def bare_machine(setup):
 
 
 def build_machine(setup):
-    setup.link(setup.toolkit("12.4", on_path=False))
+    setup.link(setup.toolkit("12.4", on_path=False, cublas=False))
     setup.env |= {"CUDA_HOME": "/usr/local/cuda", "LIBRARY_PATH": "/usr/local/cuda/lib64/stubs"}
     setup.prepend("PATH", "/usr/local/cuda/bin")
     setup.env["LD_LIBRARY_PATH"] = "/usr/local/nvidia/lib:/usr/local/nvidia/lib64:/usr/local/cuda/lib64"
@@ -199,7 +200,7 @@ def test_markdown_hides_the_home_folder_and_the_user(setup):
 
 def test_the_three_commands_write_nothing_and_open_no_socket(setup):
     setup.small_torch("12.4")
-    setup.toolkit("12.4")
+    setup.toolkit("12.4", cublas=False)
     setup.box.write(".cuda-version", "12.4\n")
     log = setup.box.write("log", "libcudart.so.12: cannot open shared object file")
     for command in (["doctor"], ["why", "torch"], ["explain", log]):
@@ -211,10 +212,13 @@ def test_the_three_commands_write_nothing_and_open_no_socket(setup):
             "-o",
             setup.home / "trace",
         ]
-        setup.box.run(*trace, setup.box.program, *command, env=setup.env, status=None)
+        setup.box.run(*trace, setup.box.program, *command, env=setup.env, status=REPORTED)
         calls = (setup.home / "trace").read_text()
+        (setup.home / "trace").unlink()  # Or a strace that failed would be judged by the last trace.
         assert "libc10.so" in calls
-        changes = r".*(?:O_WRONLY|O_RDWR|\b(?:mkdir|rename|symlink|unlink|socket)\w*\().*"
+        changes = (
+            r".*(?:O_WRONLY|O_RDWR|O_CREAT|\b(?:creat|mkdir|rmdir|rename|symlink|link|unlink|socket)\w*\().*"
+        )
         assert [call for call in re.findall(changes, calls) if "/dev/null" not in call] == []
 
 

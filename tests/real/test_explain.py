@@ -2,6 +2,7 @@
 
 import random
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -33,7 +34,7 @@ def pip_log(tmp_path_factory):
     )
     (project / "k.c").write_text("#error MESSAGE\n")
     pip = [
-        needs.material("torch-cu12") / "bin/python",
+        sys.executable,
         "-m",
         "pip",
         "wheel",
@@ -41,7 +42,7 @@ def pip_log(tmp_path_factory):
         "--no-build-isolation",
         ".",
     ]
-    env = {"PATH": "/usr/bin:/bin", "HOME": project, "PYTHONDONTWRITEBYTECODE": "1", "LANG": "C.UTF-8"}
+    env = {"PATH": needs.SYSTEM_PATH, "HOME": project, "PYTHONDONTWRITEBYTECODE": "1", "LANG": "C.UTF-8"}
     log = subprocess.run(
         pip, cwd=project, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
     ).stdout
@@ -152,6 +153,7 @@ def test_a_log_cannot_reach_the_terminal_or_a_command(setup):
         assert "cuda-major-missing" in shown
         assert not [c for c in shown if c != "\n" and not c.isprintable()]
     assert setup.explain(log)[0]["fix"] == 'cudaenv install 13 && eval "$(cudaenv env 13 --format bash)"'
+    assert not (setup.home / "x").exists()
 
 
 def test_what_cannot_be_read_is_refused(box):

@@ -3,7 +3,10 @@
 import json
 import subprocess
 
-from support.needs import CUDAENV, material
+from support.needs import CUDAENV, SYSTEM_PATH, material
+
+# The statuses of a report that was made, whatever it found: neither bad usage nor a crash.
+REPORTED = (0, 1)
 
 
 class Sandbox:
@@ -16,9 +19,10 @@ class Sandbox:
         self.state = self.home / ".local/share/cudaenv"
         self.prefix = []  # Goes before every command, to enter a namespace.
         self.program = CUDAENV
+        self.transcript = []  # All that commands and shells have printed.
         self.env = {
             "HOME": str(self.home),
-            "PATH": f"{CUDAENV.parent}:/usr/bin:/bin",
+            "PATH": f"{CUDAENV.parent}:{SYSTEM_PATH}",
             "LANG": "C.UTF-8",
             "TMPDIR": str(folder / "tmp"),
             "CUDAENV_SITE": str(folder / "site"),
@@ -29,7 +33,7 @@ class Sandbox:
         return {name: str(value) for name, value in (self.env | (changes or {})).items() if value is not None}
 
     def run(self, *command, env=None, cwd=None, status=0, stdin="", timeout=600):
-        """Runs any command and asserts its exit status, unless that is None."""
+        """Runs any command and asserts its exit status, which may be one of a tuple."""
         done = subprocess.run(
             [*self.prefix, *map(str, command)],
             env=self.environment(env),
@@ -40,7 +44,8 @@ class Sandbox:
             errors="replace",
             timeout=timeout,
         )
-        assert status in (None, done.returncode), (
+        self.transcript += [done.stdout, done.stderr]
+        assert done.returncode in (status if isinstance(status, tuple) else [status]), (
             f"{command} gave {done.returncode}\n{done.stdout}\n{done.stderr}"
         )
         return done
@@ -102,4 +107,4 @@ def parse_environment(text):
 
 def activated(venv):
     """The variables that activating a venv sets."""
-    return {"VIRTUAL_ENV": venv, "PATH": f"{venv}/bin:{CUDAENV.parent}:/usr/bin:/bin"}
+    return {"VIRTUAL_ENV": venv, "PATH": f"{venv}/bin:{CUDAENV.parent}:{SYSTEM_PATH}"}

@@ -1,11 +1,14 @@
 """The pieces from which tests put together healthy and broken machines."""
 
+import json
 import subprocess
 import zipfile
 from pathlib import Path
 
+import pip
+
 from support import needs, trees
-from support.sandbox import parse_environment
+from support.sandbox import REPORTED, parse_environment
 
 MOCK = Path(__file__).with_name("mock_driver.c")
 
@@ -17,7 +20,8 @@ def compile_mock_driver(folder, version="570.86.10", supported=12080, status=0, 
     macros = {"SUPPORTED": supported, "STATUS": status, "CAPABILITY": capability, "NVML_STATUS": nvml}
     flags = [f"-D{name}={value}" for name, value in macros.items()]
     subprocess.run(
-        ["gcc", "-shared", "-fPIC", *flags, MOCK, "-o", real, "-Wl,-soname,libcuda.so.1"], check=True
+        [needs.program("gcc"), "-shared", "-fPIC", *flags, MOCK, "-o", real, "-Wl,-soname,libcuda.so.1"],
+        check=True,
     )
     for name in ("libcuda.so.1", "libcuda.so", "libnvidia-ml.so.1"):
         real.with_name(name).unlink(missing_ok=True)
@@ -64,8 +68,8 @@ class Setup:
     def wsl(self):
         self.index(self.mock_driver("/opt/wsl/lib", "1.1"), "ld.wsl")
 
-    def toolkit(self, release, on_path=True):
-        root = self.machine.install_tree(release)
+    def toolkit(self, release, on_path=True, **options):
+        root = self.machine.install_tree(release, **options)
         if on_path:
             self.prepend("PATH", root / "bin")
         return root
@@ -124,7 +128,7 @@ class Setup:
             for file, text in (files | {f"{info}/RECORD": "".join(f"{f},,\n" for f in files)}).items():
                 archive.writestr(file, text)
         if not (self.site / "pip").exists():
-            trees.place(needs.site_packages("torch-cu12") / "pip", self.site / "pip")
+            trees.place(Path(pip.__file__).parent, self.site / "pip")
         self.env |= {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": path.parent, "PIP_CONFIG_FILE": "/dev/null"}
         if install:
             self.box.run("python3", "-m", "pip", "install", name, env=self.env)
@@ -138,8 +142,11 @@ class Setup:
         self.paste(f'code=$(cudaenv env {request} --format bash) && eval "$code"')
 
     def doctor(self, *arguments):
-        done = self.box.json("doctor", *arguments, env=self.env, status=None)
-        return done["findings"]
+        done = self.box.cudaenv("doctor", "--json", *arguments, env=self.env, status=REPORTED)
+        report = json.loads(done.stdout)
+        has_error = any(finding["severity"] == "error" for finding in report["findings"])
+        assert (report["schema"], report["ok"], done.returncode) == (1, not has_error, int(has_error))
+        return report["findings"]
 
     def explain(self, log):
         return self.box.json("explain", env=self.env, stdin=log)["findings"]
