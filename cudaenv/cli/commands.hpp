@@ -1,36 +1,37 @@
 #pragma once
 
-// One file in commands/ defines each of these.
-
 #include "cli/command.hpp"
 
 namespace cudaenv::cli {
 
-Command init_command();
-Command scan_command();
-Command add_command();
-Command remove_command();
-Command list_command();
-Command use_command();
-Command local_command();
-Command global_command();
-Command current_command();
-Command prefix_command();
-Command which_command();
-Command exec_command();
-Command env_command();
-Command verify_command();
-Command doctor_command();
-Command why_command();
-Command explain_command();
-Command link_command();
-Command modules_command();
-Command shims_command();
-Command kernel_command();
-Command diff_command();
-Command install_command();
-Command uninstall_command();
-Command lock_command();
-Command clean_command();
+// One file in commands/ defines each of these.
+extern const CommandInfo use_command, local_command, global_command, current_command, list_command,
+    exec_command, env_command, prefix_command, which_command, scan_command, add_command, remove_command,
+    install_command, uninstall_command, lock_command, clean_command, verify_command, doctor_command,
+    explain_command, why_command, diff_command, init_command, link_command, modules_command, shims_command,
+    kernel_command, complete_command, launch_command;
+
+/// In the order of `--help`. Those with no heading are for shells and shims to call.
+inline std::vector<std::pair<const char*, std::vector<CommandInfo>>> commands_by_task() {
+  return {
+      {"Switch", {use_command, local_command, global_command, current_command, list_command}},
+      {"Run and build", {exec_command, env_command, prefix_command, which_command}},
+      {"Get toolkits",
+       {scan_command, add_command, remove_command, install_command, uninstall_command, lock_command,
+        clean_command}},
+      {"Find faults", {verify_command, doctor_command, explain_command, why_command, diff_command}},
+      {"Set up", {init_command, link_command, modules_command, shims_command, kernel_command}},
+      {"", {complete_command, launch_command}},
+  };
+}
+
+/// Every command as a subcommand. To keep start-up quick, only the one called `name` gets its options.
+struct CommandTree {
+  CommandTree(const Context& context, const std::string& name);
+
+  CLI::App app{"Switch between CUDA toolkits, and prove the switch", "cudaenv"};
+  CLI::App* chosen = nullptr;
+  Action run;
+};
 
 }  // namespace cudaenv::cli

@@ -6,21 +6,20 @@
 #include "base/writing.hpp"
 
 namespace cudaenv::cli {
+namespace {
 
-Console::Console(const Environment& environment)
-    : may_colour_(environment.get("NO_COLOR").empty() && environment.get("TERM") != "dumb") {}
-
-std::string Console::painted(const std::string& text, Colour colour) const {
-  if (colour == Colour::none || !may_colour_ || ::isatty(STDOUT_FILENO) == 0) return text;
-  const char* code = colour == Colour::green ? "32" : "33";
-  return fmt::format("\x1b[{}m{}\x1b[0m", colour == Colour::red ? "31" : code, text);
+std::string painted(const std::string& text, Colour colour) {
+  if (colour == Colour::none || ::isatty(STDOUT_FILENO) == 0) return text;
+  static const Environment environment = Environment::of_this_process();
+  if (!environment.get("NO_COLOR").empty() || environment.get("TERM") == "dumb") return text;
+  return fmt::format("\x1b[{}m{}\x1b[0m", static_cast<int>(colour), text);
 }
 
-void Console::print(std::string_view line, Colour colour) const {
-  write(painted(printable(line), colour) + '\n');
-}
+}  // namespace
 
-void Console::print_table(const std::vector<Row>& rows, std::string_view indent) const {
+void print_in(Colour colour, std::string_view line) { print_bytes(painted(printable(line), colour) + '\n'); }
+
+void print_table(const std::vector<Row>& rows, std::string_view indent) {
   std::vector<std::size_t> widths;
   for (const Row& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
@@ -37,21 +36,22 @@ void Console::print_table(const std::vector<Row>& rows, std::string_view indent)
     }
     table += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
   }
-  write(table);
+  print_bytes(table);
 }
 
-void Console::print_json(const Value& object) const {
-  Value versioned = Value::table({{"schema", 1}});
-  for (const auto& [key, value] : object.entries()) versioned.set(key, value);
-  write(to_json(versioned, false) + '\n');
+void print_json(const Json& object, const Json& more) {
+  Json versioned{{"schema", 1}};
+  versioned.update(object);
+  versioned.update(more);
+  print_bytes(json_text(versioned, false) + '\n');
 }
 
-void Console::write(std::string_view bytes) const {
+void print_bytes(std::string_view bytes) {
   if (!write_descriptor(STDOUT_FILENO, bytes)) throw system_error("write to", "standard output");
 }
 
-void Console::warn(std::string_view line) const {
-  write_descriptor(STDERR_FILENO, fmt::format("cudaenv: {}\n", printable(line)));
-}
+void warn(std::string_view line) { write_descriptor(STDERR_FILENO, "cudaenv: " + printable(line) + '\n'); }
+
+void warn_of_each(const Strings& lines) { std::ranges::for_each(lines, say); }
 
 }  // namespace cudaenv::cli

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <vector>
+// All printing. Results go to stdout and everything else to stderr. Text for people passes through
+// `printable`, so nothing from a file or a path reaches the terminal as a control sequence.
 
-#include "base/environment.hpp"
-#include "base/value.hpp"
+#include "base/json.hpp"
 
 namespace cudaenv::cli {
 
-enum class Colour { none, green, yellow, red };
+enum class Colour { none = 0, red = 31, green = 32, yellow = 33 };
 
 struct Cell {
   std::string text;
@@ -15,26 +15,27 @@ struct Cell {
 };
 using Row = std::vector<Cell>;
 
-/// All printing. Results go to stdout and everything else to stderr. Text for people passes through
-/// `printable`, so nothing from a file or a path reaches the terminal as a control sequence.
-class Console {
- public:
-  explicit Console(const Environment& environment);
+void print_in(Colour colour, std::string_view line);
+inline void print(std::string_view line) { print_in(Colour::none, line); }
+/// Aligned columns. A row's last cell does not widen its column.
+void print_table(const std::vector<Row>& rows, std::string_view indent = "");
+/// Adds `"schema": 1`. Always one line, even on the terminal that mpirun gives, so reports stay whole.
+void print_json(const Json& object, const Json& more = Json::object());
+/// Exactly these bytes, for programs to read.
+void print_bytes(std::string_view bytes);
+/// `cudaenv: LINE` on stderr.
+void warn(std::string_view line);
+void warn_of_each(const Strings& lines);
+/// The callback for a library's remarks.
+inline void say(const std::string& line) { warn(line); }
 
-  void print(std::string_view line, Colour colour = Colour::none) const;
-  /// Aligned columns. A row's last cell does not widen its column.
-  void print_table(const std::vector<Row>& rows, std::string_view indent = "") const;
-  /// Adds `"schema": 1`. Always one line, even on the terminal that mpirun gives, so reports stay whole.
-  void print_json(const Value& object) const;
-  /// Exactly these bytes, for programs to read.
-  void write(std::string_view bytes) const;
-  /// `cudaenv: LINE` on stderr.
-  void warn(std::string_view line) const;
-
- private:
-  std::string painted(const std::string& text, Colour colour) const;
-
-  bool may_colour_;
-};
+template <typename First, typename... Rest>
+void print(fmt::format_string<First, Rest...> pattern, First&& first, Rest&&... rest) {
+  print(fmt::format(pattern, std::forward<First>(first), std::forward<Rest>(rest)...));
+}
+template <typename First, typename... Rest>
+void warn(fmt::format_string<First, Rest...> pattern, First&& first, Rest&&... rest) {
+  warn(fmt::format(pattern, std::forward<First>(first), std::forward<Rest>(rest)...));
+}
 
 }  // namespace cudaenv::cli

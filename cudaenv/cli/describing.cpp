@@ -1,103 +1,123 @@
 #include "cli/describing.hpp"
 
-#include "toolkit/catalogue.hpp"
+#include <boost/algorithm/string/case_conv.hpp>
 
 namespace cudaenv::cli {
 namespace {
 
-Value table_of(const toolkit::Versions& versions) {
-  Value table = Value::table();
-  for (const auto& [component, version] : versions) table.set(component, version.string());
-  return table;
-}
-
-Strings frameworks_where(const std::vector<python::Framework>& frameworks,
-                         const std::function<bool(const Version&)>& holds) {
+/// The frameworks that were built for this release or, with one field, for its major.
+Strings fitted_by(const Install& toolkit, const Frameworks& frameworks, std::size_t fields = SIZE_MAX) {
   Strings names;
-  for (const python::Framework& framework : frameworks) {
-    if (!framework.cuda.empty() && holds(framework.cuda)) names.push_back(framework.name);
+  for (const Framework& framework : frameworks) {
+    if (!framework.cuda.empty() && toolkit.release.starts_with(framework.cuda.head(fields)))
+      names.push_back(framework.name);
   }
   return names;
 }
 
-Strings fitted_by(const toolkit::Install& toolkit, const std::vector<python::Framework>& frameworks) {
-  return frameworks_where(frameworks, [&](const Version& cuda) { return toolkit.release.starts_with(cuda); });
+std::string remarks_on(const Install& install, const Frameworks& frameworks) {
+  Strings remarks;
+  if (install.missing) remarks.emplace_back("missing");
+  if (!selection::runs_on(install, host_processor())) remarks.push_back("for " + install.processor);
+  if (install.from_site) remarks.emplace_back("site");
+  const Strings exact = fitted_by(install, frameworks);
+  if (const Strings near = fitted_by(install, frameworks, 1); !near.empty())
+    remarks.push_back(exact.empty() ? "same major as " + join(near, ", ") : "fits " + join(exact, ", "));
+  return remarks.empty() ? "" : "  (" + join(remarks, "; ") + ')';
 }
 
-std::vector<toolkit::Install> in_listing_order(std::vector<toolkit::Install> installs) {
-  std::ranges::sort(installs, {}, [](const toolkit::Install& install) {
+std::vector<Install> in_listing_order(std::vector<Install> installs) {
+  std::ranges::sort(installs, {}, [](const Install& install) {
     return std::tuple(!install.is_toolkit(), install.release, install.name);
   });
   return installs;
 }
 
+Json json_of(const toolkit::Versions& versions) {
+  Json json = Json::object();
+  for (const auto& [component, version] : versions) json[component] = version.string();
+  return json;
+}
+
+Json json_of(const Install& install) {
+  const bool is_addon = !install.is_toolkit() && !install.components.empty();
+  Json json{{"name", text_or_null(install.name)},
+            {"version", (is_addon ? install.components.begin()->second : install.release).string()},
+            {"kind", to_string(install.kind)},
+            {"root", install.root.string()},
+            {"components", json_of(install.components)},
+            {"missing", install.missing},
+            {"site", install.from_site}};
+  if (!install.built_for.empty()) json["built_for"] = json_of(install.built_for);
+  return json;
+}
+
 }  // namespace
 
-std::string headline(const toolkit::Install& install, const Places& places) {
-  return fmt::format("CUDA {} ({}, {})", install.release, to_string(install.kind), places.show(install.root));
-}
-
-Value json_of(const toolkit::Install& install) {
-  const Version version = install.is_toolkit() || install.components.empty()
-                              ? install.release
-                              : install.components.begin()->second;
-  Value json = Value::table({{"name", Value::text_or_null(install.name)},
-                             {"version", version.string()},
-                             {"kind", to_string(install.kind)},
-                             {"root", install.root.string()},
-                             {"components", table_of(install.components)},
-                             {"missing", install.missing},
-                             {"site", install.from_site}});
-  if (!install.built_for.empty()) json.set("built_for", table_of(install.built_for));
-  return json;
-}
-
-Value json_of(const std::optional<selection::Selection>& selection) {
+Json json_of(const std::optional<Selection>& selection) {
   if (!selection) return {};
-  Value json = json_of(selection->toolkit());
-  Value addons = Value::table();
-  for (const auto& [component, addon] : selection->combination.addons) {
-    addons.set(component, Value::table({{"name", addon.name},
-                                        {"version", addon.version_of(component).string()},
-                                        {"root", addon.root.string()}}));
-  }
-  json.set("addons", addons);
-  json.set("origin", to_string(selection->choice.origin));
-  json.set("request", selection->choice.request.text());
-  json.set("file", Value::text_or_null(selection->choice.file.string()));
+  Json json = json_of(selection->toolkit());
+  Json& addons = json["addons"] = Json::object();
+  for (const auto& [component, addon] : selection->combination.addons)
+    addons[component] = {{"name", addon.name},
+                         {"version", addon.version_of(component).string()},
+                         {"root", addon.root.string()}};
+  json["origin"] = to_string(selection->choice.origin);
+  json["request"] = selection->choice.request.text();
+  json["file"] = text_or_null(selection->choice.file.string());
   return json;
 }
 
-Value json_of(const std::vector<python::Framework>& frameworks) {
-  Value list = Value::list();
-  for (const python::Framework& framework : frameworks) {
-    list.push(Value::table({{"name", framework.name},
-                            {"version", framework.version},
-                            {"cuda", Value::text_or_null(framework.cuda.string())},
-                            {"cudnn", Value::text_or_null(framework.cudnn.string())},
-                            {"path", framework.folder.string()}}));
-  }
+Json json_of(const Frameworks& frameworks) {
+  Json list = Json::array();
+  for (const Framework& framework : frameworks)
+    list.push_back({{"name", framework.name},
+                    {"version", framework.version},
+                    {"cuda", text_or_null(framework.cuda.string())},
+                    {"cudnn", text_or_null(framework.cudnn.string())},
+                    {"path", framework.folder.string()}});
   return list;
 }
 
-Value json_of(const std::vector<toolkit::Install>& installs,
-              const std::vector<python::Framework>& frameworks) {
-  Value toolkits = Value::list();
-  Value addons = Value::list();
-  for (const toolkit::Install& install : in_listing_order(installs)) {
-    Value json = json_of(install);
-    if (install.is_toolkit()) json.set("fits", Value::list_of(fitted_by(install, frameworks)));
-    (install.is_toolkit() ? toolkits : addons).push(json);
+Json json_of(const std::vector<Install>& installs, const Frameworks& frameworks) {
+  Json lists{{"toolkits", Json::array()}, {"addons", Json::array()}};
+  for (const Install& install : in_listing_order(installs)) {
+    Json& json = lists[install.is_toolkit() ? "toolkits" : "addons"].emplace_back(json_of(install));
+    if (install.is_toolkit()) json["fits"] = fitted_by(install, frameworks);
   }
-  return Value::table({{"toolkits", toolkits}, {"addons", addons}});
+  return lists;
 }
 
-std::string fit_of(const toolkit::Install& toolkit, const std::vector<python::Framework>& frameworks) {
-  if (const Strings exact = fitted_by(toolkit, frameworks); !exact.empty())
-    return "fits " + join(exact, ", ");
-  const Strings near =
-      frameworks_where(frameworks, [&](const Version& cuda) { return toolkit.release[0] == cuda[0]; });
-  return near.empty() ? "" : "same major as " + join(near, ", ");
+bool is_usual_addon(std::string_view component) {
+  return includes(std::span(toolkit::addon_components()).first(2), component);
+}
+
+void print_installs(const std::vector<Install>& installs, const Places& places, const std::string& selected,
+                    const Frameworks& frameworks) {
+  Strings components{"nvcc"};
+  for (const std::string& addon : toolkit::addon_components()) {
+    const auto has_it = [&](const Install& install) { return install.has(addon); };
+    if (is_usual_addon(addon) || std::ranges::any_of(installs, has_it)) components.push_back(addon);
+  }
+  std::vector<Row> rows{{{""}, {"NAME"}, {"CUDA"}}};
+  for (const std::string& component : components) rows[0].push_back({boost::to_upper_copy(component)});
+  rows[0].push_back({"WHERE"});
+  const auto cell = [](const Version& version) { return Cell{version.empty() ? "-" : version.string()}; };
+  for (const Install& install : in_listing_order(installs)) {
+    const bool is_selected = install.name == selected;
+    Row row{{is_selected ? "*" : ""},
+            {install.name, is_selected ? Colour::green : Colour::none},
+            cell(install.release)};
+    for (const std::string& component : components) row.push_back(cell(install.version_of(component)));
+    row.push_back({places.show(install.root) + remarks_on(install, frameworks),
+                   install.missing ? Colour::red : Colour::none});
+    rows.push_back(row);
+  }
+  print_table(rows);
+}
+
+std::string sourced_headline(const SwitchPlan& plan, const Places& places) {
+  return headline(plan.selection->toolkit(), places) + plan.choice.source(places);
 }
 
 Strings notes_on(const SwitchPlan& plan, const Places& places) {
@@ -105,51 +125,24 @@ Strings notes_on(const SwitchPlan& plan, const Places& places) {
   if (!plan.selection) return notes;
   if (!plan.selection->reason.empty()) notes.push_back(plan.selection->reason);
   for (const auto& [component, addon] : plan.selection->combination.addons) {
-    notes.push_back(
-        fmt::format("{} {} comes from {} ({}){}", toolkit::title_of(component), addon.version_of(component),
-                    addon.name, places.show(addon.root),
-                    plan.choice.request.addons.contains(component) ? "" : ", since this toolkit has none"));
+    const char* why = plan.choice.request.addons.contains(component) ? "" : ", since this toolkit has none";
+    notes.push_back(fmt::format("{} {} comes from {} ({}){}", toolkit::title_of(component),
+                                addon.version_of(component), addon.name, places.show(addon.root), why));
   }
   append(notes, plan.activation.notes);
   return notes;
 }
 
 Strings module_warnings(const SwitchPlan& plan) {
-  if (!plan.selection) return {};
+  const Version& release = plan.selection->toolkit().release;
   for (const std::string& module : split(plan.base.get("LOADEDMODULES"), ':')) {
-    const Version version = Version::leading(after(module, "/"));
-    if (!is_one_of(lower(before(module, "/")), {"cuda", "cudatoolkit", "cudacore"}) ||
-        version.agrees_with(plan.selection->toolkit().release))
-      continue;
-    return {fmt::format(
-        "CUDA {} goes ahead of the loaded module {}; `cudaenv use system` leaves it to the module",
-        plan.selection->toolkit().release, module)};
+    if (is_one_of(lower(before(module, "/")), {"cuda", "cudatoolkit", "cudacore"}) &&
+        !Version::leading(after(module, "/")).agrees_with(release))
+      return {fmt::format(
+          "CUDA {} goes ahead of the loaded module {}; `cudaenv use system` leaves it to the module", release,
+          module)};
   }
   return {};
-}
-
-void print_installs(const Context& context, const std::vector<toolkit::Install>& installs,
-                    const std::string& selected, const std::vector<python::Framework>& frameworks) {
-  std::vector<Row> rows{{{""}, {"NAME"}, {"CUDA"}, {"NVCC"}, {"CUDNN"}, {"NCCL"}, {"WHERE"}}};
-  for (const toolkit::Install& install : in_listing_order(installs)) {
-    const auto cell = [](const Version& version) { return Cell{version.empty() ? "-" : version.string()}; };
-    Strings remarks;
-    if (install.missing) remarks.emplace_back("missing");
-    if (!selection::runs_on(install, host_processor())) remarks.push_back("for " + install.processor);
-    if (install.from_site) remarks.emplace_back("site");
-    if (const std::string fit = fit_of(install, frameworks); !fit.empty()) remarks.push_back(fit);
-    const bool is_selected = install.name == selected;
-    rows.push_back({{is_selected ? "*" : ""},
-                    {install.name, is_selected ? Colour::green : Colour::none},
-                    cell(install.release),
-                    cell(install.version_of("nvcc")),
-                    cell(install.version_of("cudnn")),
-                    cell(install.version_of("nccl")),
-                    {context.places.show(install.root) +
-                         (remarks.empty() ? "" : fmt::format("  ({})", join(remarks, "; "))),
-                     install.missing ? Colour::red : Colour::none}});
-  }
-  context.console.print_table(rows);
 }
 
 }  // namespace cudaenv::cli

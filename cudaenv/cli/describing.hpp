@@ -2,30 +2,31 @@
 
 // Installs and selections, as text and as JSON.
 
-#include "cli/switch_plan.hpp"
+#include "cli/command_line.hpp"
+#include "cli/console.hpp"
 
 namespace cudaenv::cli {
 
-/// `CUDA 12.4 (conda, ~/miniforge3/envs/ai)`
-std::string headline(const toolkit::Install& install, const Places& places);
+using Frameworks = std::vector<Framework>;
+inline Frameworks frameworks_in(const std::optional<python::Python>& python) {
+  return python ? frameworks_of(*python) : Frameworks();
+}
 
-Value json_of(const toolkit::Install& install);
-Value json_of(const std::optional<selection::Selection>& selection);
-Value json_of(const std::vector<python::Framework>& frameworks);
+Json json_of(const std::optional<Selection>& selection);
+Json json_of(const Frameworks& frameworks);
+/// `toolkits` and `addons`, as in `list --json`.
+Json json_of(const std::vector<Install>& installs, const Frameworks& frameworks = {});
+/// The table of `list`, `scan` and `add`.
+void print_installs(const std::vector<Install>& installs, const Places& places,
+                    const std::string& selected = {}, const Frameworks& frameworks = {});
+/// Tables always have a place for the catalogue's first two add-ons, and for another only where it is there.
+bool is_usual_addon(std::string_view component);
 
-/// `fits torch`, `same major as jax`, or empty.
-std::string fit_of(const toolkit::Install& toolkit, const std::vector<python::Framework>& frameworks);
-
+/// The selected toolkit's headline, and where the request came from.
+std::string sourced_headline(const SwitchPlan& plan, const Places& places);
 /// Why `auto` chose it, where its add-ons come from, and what the activation decided.
 Strings notes_on(const SwitchPlan& plan, const Places& places);
 /// Tells of a loaded module whose toolkit the selection goes ahead of.
 Strings module_warnings(const SwitchPlan& plan);
-
-/// The table of `list`, `scan` and `add`.
-void print_installs(const Context& context, const std::vector<toolkit::Install>& installs,
-                    const std::string& selected = {}, const std::vector<python::Framework>& frameworks = {});
-/// `toolkits` and `addons`, as in `list --json`.
-Value json_of(const std::vector<toolkit::Install>& installs,
-              const std::vector<python::Framework>& frameworks = {});
 
 }  // namespace cudaenv::cli

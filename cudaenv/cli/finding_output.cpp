@@ -4,15 +4,16 @@
 
 #include "base/encoding.hpp"
 #include "doctor/pattern.hpp"
-#include "toolkit/catalogue.hpp"
 
 namespace cudaenv::cli {
 namespace {
 
+using doctor::Facts;
+
 std::string gpus_of(const machine::DriverFacts& driver) {
   std::map<std::string, int> counts;
   for (const compat::Gpu& gpu : driver.gpus)
-    ++counts[fmt::format("{} ({})", gpu.name, compat::capability_text(gpu.capability))];
+    ++counts[gpu.name + " (" + compat::capability_text(gpu.capability) + ')'];
   Strings kinds;
   for (const auto& [name, count] : counts)
     kinds.push_back(count == 1 ? name : fmt::format("{} x {}", count, name));
@@ -33,13 +34,13 @@ std::string replace_word(const std::string& text, const std::string& word, std::
   return result;
 }
 
-std::string anonymous(std::string text, const doctor::Facts& facts) {
+std::string anonymous(std::string text, const Facts& facts) {
   const Environment& environment = facts.environment;
   Strings names{environment.get("USER"), environment.get("LOGNAME"), environment.get("SUDO_USER")};
   Paths homes{facts.places.home, real_path(facts.places.home)};
   for (const std::string& line : split(read_or_empty("/etc/passwd"), '\n')) {
     const Strings fields = split(line, ':');
-    if (fields.size() < 6 || (fields[2] != fmt::format("{}", ::getuid()) && !includes(names, fields[0])))
+    if (fields.size() < 6 || (fields[2] != std::to_string(::getuid()) && !includes(names, fields[0])))
       continue;
     names.push_back(fields[0]);
     homes.emplace_back(fields[5]);
@@ -56,16 +57,16 @@ std::string anonymous(std::string text, const doctor::Facts& facts) {
 }
 
 /// A block that nothing inside can close or format.
-std::string fenced(const Strings& lines, const doctor::Facts& facts) {
+std::string fenced(const Strings& lines, const Facts& facts) {
   std::string text;
   for (const std::string& line : lines)
     text += anonymous(printable(line.substr(0, line.find_last_not_of(' ') + 1)), facts) + '\n';
   std::string fence = "```";
   while (contains(text, fence)) fence += '`';
-  return fmt::format("{}text\n{}{}\n", fence, text, fence);
+  return fence + "text\n" + text + fence + '\n';
 }
 
-Strings lines_of(const doctor::Finding& finding) {
+Strings lines_of(const Finding& finding) {
   Strings lines{finding.message + '.'};
   for (const std::string& evidence : finding.evidence) lines.push_back("  " + evidence);
   lines.push_back("fix: " + finding.fix);
@@ -74,46 +75,49 @@ Strings lines_of(const doctor::Finding& finding) {
 
 }  // namespace
 
-compat::Gpus gpus_to_diagnose(const Context& context, const Arguments& arguments) {
+compat::Gpus gpus_to_diagnose(const Command& command) {
   try {
-    return context.named_gpus(arguments);
+    return command.named_gpus();
   } catch (const Error& error) {
-    if (arguments.has("gpu")) throw;
-    context.console.warn(error.one_line());
+    if (!command.gpus.empty()) throw;
+    warn(error.one_line());
     return {};
   }
 }
 
-std::vector<Row> stack_of(const doctor::Facts& facts) {
-  const machine::DriverFacts& driver = facts.driver;
+std::vector<Row> stack_of(const Facts& facts) {
   std::vector<Row> rows;
-  const auto add = [&](const std::string& layer, const std::string& what, const fs::path& where) {
-    rows.push_back({{layer}, {what.empty() ? "none" : what}, {facts.places.show(where)}});
+  const auto add = [&](const std::string& layer, std::string_view what, const fs::path& where) {
+    rows.push_back({{layer}, {std::string(what.empty() ? "none" : what)}, {facts.places.show(where)}});
   };
-  add("GPU", gpus_of(driver), {});
-  add("driver", driver.present() ? std::string(after(driver.describe(), " ")) : "",
-      real_path(driver.library()));
-  add("toolkit",
-      facts.toolkit ? fmt::format("CUDA {} ({}{}", facts.toolkit->release, to_string(facts.toolkit->kind),
-                                  facts.can_compile() ? ")" : ", no nvcc)")
-                    : "",
-      facts.toolkit ? facts.toolkit->root : fs::path());
-  if (facts.can_compile())
-    add("host compiler", facts.host_compiler ? facts.host_compiler->describe() : "",
-        facts.host_compiler ? facts.host_compiler->path : fs::path());
-  for (const std::string_view component : toolkit::addon_components()) {
-    const probe::ComponentReport* native = facts.report.find(component);
+  add("GPU", gpus_of(facts.driver), {});
+  add("driver", facts.driver.present() ? after(facts.driver.describe(), " ") : "",
+      real_path(facts.driver.library()));
+  if (const auto& cuda = facts.toolkit) {
+    add("toolkit",
+        fmt::format("CUDA {} ({}{})", cuda->release, to_string(cuda->kind),
+                    facts.can_compile() ? "" : ", no nvcc"),
+        cuda->root);
+  } else {
+    add("toolkit", "", {});
+  }
+  if (const auto& compiler = facts.host_compiler; facts.can_compile())
+    add("host compiler", compiler ? compiler->describe() : "", compiler ? compiler->path : fs::path());
+  const doctor::Import* framework = facts.gpu_framework();
+  for (const std::string& addon : toolkit::addon_components()) {
+    const std::string title = toolkit::title_of(addon);
     const std::size_t before_it = rows.size();
+    const probe::ComponentReport* native = facts.report.find(addon);
     if (native != nullptr && !native->path.empty() && !native->is_pythons)
-      add(toolkit::title_of(component), native->version.string(), native->path);
-    for (const doctor::Import& one : facts.imports) {
-      const auto version = one.wheels.versions.find(component);
-      const std::string soname = one.wheels.contents.soname(toolkit::library_info(component)->stem);
-      if (version != one.wheels.versions.end() && !soname.empty() && &one == facts.gpu_framework())
-        add(toolkit::title_of(component), fmt::format("{} (wheel)", version->second.head(3)),
-            one.wheels.contents.find("lib/" + soname));
+      add(title, native->version.string(), native->path);
+    if (framework != nullptr) {
+      const auto& wheels = framework->wheels;
+      const std::string soname = wheels.contents.soname(toolkit::library_info(addon)->stem);
+      if (const auto version = wheels.versions.find(addon);
+          version != wheels.versions.end() && !soname.empty())
+        add(title, version->second.head(3).string() + " (wheel)", wheels.contents.find("lib/" + soname));
     }
-    if (rows.size() == before_it) add(toolkit::title_of(component), "", {});
+    if (rows.size() == before_it && is_usual_addon(addon)) add(title, "", {});
   }
   for (const doctor::Import& one : facts.imports)
     add("framework", one.framework.describe(), one.framework.folder);
@@ -121,39 +125,38 @@ std::vector<Row> stack_of(const doctor::Facts& facts) {
   return rows;
 }
 
-void print_finding(const Console& console, const doctor::Finding& finding) {
+void print_finding(const Finding& finding) {
   const std::string indent = finding.caused_by.empty() ? "" : "    ";
-  Colour colour = finding.severity == doctor::Severity::error ? Colour::red : Colour::yellow;
-  if (finding.severity == doctor::Severity::note) colour = Colour::none;
-  console.print(fmt::format("{}{}{}: {}", indent, indent.empty() ? "" : "and so ",
-                            to_string(finding.severity), finding.code),
-                colour);
-  for (const std::string& line : lines_of(finding)) console.print(fmt::format("{}  {}", indent, line));
+  const Colour colour = finding.severity == Severity::error ? Colour::red : Colour::yellow;
+  print_in(finding.severity == Severity::note ? Colour::none : colour,
+           fmt::format("{}{}: {}", indent.empty() ? "" : indent + "and so ", to_string(finding.severity),
+                       finding.code));
+  for (const std::string& line : lines_of(finding)) print("{}  {}", indent, line);
 }
 
-Value json_of(const doctor::Findings& findings) {
-  Value list = Value::list();
-  for (const doctor::Finding& finding : findings) {
+Json json_of(const Findings& findings) {
+  Json list = Json::array();
+  for (const Finding& finding : findings) {
     Strings evidence;
     for (const std::string& line : finding.evidence) evidence.push_back(printable(line));
-    list.push(Value::table({{"code", finding.code},
-                            {"severity", to_string(finding.severity)},
-                            {"message", printable(finding.message)},
-                            {"evidence", join(evidence, "\n")},
-                            {"fix", finding.fix},
-                            {"caused_by", Value::text_or_null(finding.caused_by)}}));
+    list.push_back({{"code", finding.code},
+                    {"severity", to_string(finding.severity)},
+                    {"message", printable(finding.message)},
+                    {"evidence", join(evidence, "\n")},
+                    {"fix", finding.fix},
+                    {"caused_by", text_or_null(finding.caused_by)}});
   }
   return list;
 }
 
-std::string markdown_of(const doctor::Facts& facts, const doctor::Findings& findings) {
+std::string markdown_of(const Facts& facts, const Findings& findings) {
   Strings stack;
   for (const Row& row : stack_of(facts))
-    stack.push_back(fmt::format("{}{}{}", pad(row[0].text, 15), pad(row[1].text + "  ", 32), row[2].text));
-  std::string text = fmt::format("### cudaenv doctor\n\n{}", fenced(stack, facts));
-  for (const doctor::Finding& finding : findings) {
-    text += fmt::format("\n**{}: {}**{}\n\n{}", to_string(finding.severity), finding.code,
-                        finding.caused_by.empty() ? "" : ", caused by " + finding.caused_by,
+    stack.push_back(pad(row[0].text, 15) + pad(row[1].text + "  ", 32) + row[2].text);
+  std::string text = "### cudaenv doctor\n\n" + fenced(stack, facts);
+  for (const Finding& finding : findings) {
+    const std::string cause = finding.caused_by.empty() ? "" : ", caused by " + finding.caused_by;
+    text += fmt::format("\n**{}: {}**{}\n\n{}", to_string(finding.severity), finding.code, cause,
                         fenced(lines_of(finding), facts));
   }
   return findings.empty() ? text + "\nNo findings.\n" : text;

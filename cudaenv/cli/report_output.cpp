@@ -1,104 +1,114 @@
 #include "cli/report_output.hpp"
 
-#include "cluster/task.hpp"
-#include "toolkit/catalogue.hpp"
+#include "cluster/reports.hpp"
+#include "install/source.hpp"
 
 namespace cudaenv::cli {
 namespace {
 
-Cell cell_of(const probe::DriverReport& driver, const probe::Criteria& criteria) {
-  if (driver.status == probe::DriverStatus::ok) return {"ok", Colour::green};
-  const bool is_wrong = criteria.fails(driver) || driver.status == probe::DriverStatus::unusable;
-  return {driver.status == probe::DriverStatus::absent ? "no GPU"
-                                                       : replace_all(to_string(driver.status), "-", " "),
+using probe::ComponentReport, probe::DriverStatus;
+
+Cell cell_of(const probe::DriverReport& driver, const Criteria& criteria) {
+  if (driver.status == DriverStatus::ok) return {"ok", Colour::green};
+  const bool is_wrong = criteria.fails(driver) || driver.status == DriverStatus::unusable;
+  return {driver.status == DriverStatus::absent ? "no GPU" : replace_all(to_string(driver.status), "-", " "),
           is_wrong ? Colour::red : Colour::yellow};
 }
 
-Value json_of(const probe::DriverReport& driver) {
+Json json_of(const probe::DriverReport& driver) {
   const machine::DriverFacts& facts = driver.facts;
-  Value gpus = Value::list();
+  Json gpus = Json::array();
   for (const compat::Gpu& gpu : facts.gpus)
-    gpus.push(Value::table({{"name", gpu.name}, {"capability", compat::capability_text(gpu.capability)}}));
-  return Value::table({{"status", to_string(driver.status)},
-                       {"version", Value::text_or_null(facts.kernel_version)},
-                       {"cuda", Value::text_or_null(facts.supported.string())},
-                       {"path", Value::text_or_null(real_path(facts.library()).string())},
-                       {"fit", to_string(driver.fit)},
-                       {"error", facts.status == 0 ? Value() : Value(facts.status)},
-                       {"failure", Value::text_or_null(facts.failure)},
-                       {"gpus", gpus},
-                       {"message", driver.message}});
+    gpus.push_back({{"name", gpu.name}, {"capability", compat::capability_text(gpu.capability)}});
+  return {{"status", to_string(driver.status)},
+          {"version", text_or_null(facts.kernel_version)},
+          {"cuda", text_or_null(facts.supported.string())},
+          {"path", text_or_null(real_path(facts.library()).string())},
+          {"fit", to_string(driver.fit)},
+          {"error", facts.status == 0 ? Json() : Json(facts.status)},
+          {"failure", text_or_null(facts.failure)},
+          {"gpus", gpus},
+          {"message", driver.message}};
 }
 
-Value json_of(const probe::ComponentReport& component) {
-  Value json = Value::table({{"status", to_string(component.status)},
-                             {"version", Value::text_or_null(component.version.string())},
-                             {"path", Value::text_or_null(component.path.string())}});
-  if (!component.detail.empty()) json.set("detail", component.detail);
-  if (!component.offender.empty()) json.set("offender", component.offender.string());
-  if (component.status == probe::Status::foreign)
-    json.set("compatible", component.compatible ? Value(*component.compatible) : Value());
-  if (!component.python_path.empty()) {
-    json.set("python", Value::table({{"version", Value::text_or_null(component.python_version.string())},
-                                     {"path", component.python_path.string()}}));
-  }
+Json json_of(const ComponentReport& row) {
+  Json json{{"status", to_string(row.status)},
+            {"version", text_or_null(row.version.string())},
+            {"path", text_or_null(row.path.string())}};
+  if (!row.detail.empty()) json["detail"] = row.detail;
+  if (!row.offender.empty()) json["offender"] = row.offender.string();
+  if (row.status == probe::Status::foreign)
+    json["compatible"] = row.compatible ? Json(*row.compatible) : Json();
+  if (!row.python_path.empty())
+    json["python"] = {{"version", text_or_null(row.python_version.string())},
+                      {"path", row.python_path.string()}};
   return json;
 }
 
 }  // namespace
 
-void print_report(const Context& context, const probe::Report& report, const probe::Criteria& criteria) {
-  const std::string home = context.places.home.string() + '/';
+probe::VerifyOptions verify_options(const SwitchPlan& plan, Environment environment, const Places& places) {
+  return {.environment = std::move(environment),
+          .expected = plan.selection ? std::optional(plan.selection->combination) : std::nullopt,
+          .python = plan.python,
+          .owns_library_path = plan.libs != Libs::none,
+          .temporary = places.temporary};
+}
+
+void print_report(const Report& report, const Criteria& criteria, const Places& places) {
+  const std::string home = places.home.string() + '/';
   const auto shorten = [&](const std::string& text) {
     return home.size() > 2 ? replace_all(' ' + text, ' ' + home, " ~/").substr(1) : text;
   };
   std::vector<Row> rows;
-  for (const probe::ComponentReport& component : report.components) {
-    Colour colour = component.status == probe::Status::ok ? Colour::green : Colour::yellow;
-    if (criteria.fails(component)) colour = Colour::red;
-    const bool is_required = includes(criteria.required, component.component) && criteria.fails(component);
-    const std::string detail = component.detail.empty() ? component.path.string() : component.detail;
-    rows.push_back({{std::string(to_string(component.status)), colour},
-                    {toolkit::title_of(component.component)},
-                    {component.version.string()},
-                    {fmt::format("{}{}", is_required ? "(required) " : "", shorten(detail))}});
+  Strings warnings;
+  for (const ComponentReport& row : report.components) {
+    const Colour unless_failed = row.status == probe::Status::ok ? Colour::green : Colour::yellow;
+    const bool is_required = includes(criteria.required, row.component) && criteria.fails(row);
+    rows.push_back({{std::string(to_string(row.status)), criteria.fails(row) ? Colour::red : unless_failed},
+                    {toolkit::title_of(row.component)},
+                    {row.version.string()},
+                    {(is_required ? "(required) " : "") +
+                     shorten(row.detail.empty() ? row.path.string() : row.detail)}});
+    if (!row.python_path.empty())
+      warnings.push_back("Python will load " + shorten(row.python_path.string()) +
+                         " instead, since the interpreter's own RPATH beats any switch");
   }
   rows.push_back({cell_of(report.driver, criteria), {shorten(report.driver.message)}});
-  context.console.print_table(rows, "  ");
-  for (const probe::ComponentReport& component : report.components) {
-    if (component.python_path.empty()) continue;
-    context.console.warn(
-        shorten(fmt::format("Python will load {} instead, since the interpreter's own RPATH beats any switch",
-                            component.python_path)));
-  }
+  print_table(rows, "  ");
+  warn_of_each(warnings);
 }
 
-Value json_of(const Context& context, const probe::Report& report, bool ok, const Value& selected) {
-  Value components = Value::table();
-  for (const probe::ComponentReport& component : report.components)
-    components.set(component.component, json_of(component));
-  const std::optional<long long> rank = cluster::task_rank(context.environment);
-  return Value::table({{"ok", ok},
-                       {"host", host_name()},
-                       {"rank", rank ? Value(*rank) : Value()},
-                       {"selected", selected},
-                       {"components", components},
-                       {"driver", json_of(report.driver)}});
+Json json_of(const Report& report, bool ok, const std::optional<Selection>& selection,
+             const Environment& environment) {
+  Json components = Json::object();
+  for (const ComponentReport& row : report.components) components[row.component] = json_of(row);
+  const std::optional<long long> rank = cluster::task_rank(environment);
+  return {{"ok", ok},
+          {"host", host_name()},
+          {"rank", rank ? Json(*rank) : Json()},
+          {"selected", json_of(selection)},
+          {"components", components},
+          {"driver", json_of(report.driver)}};
 }
 
-Strings gpu_warnings(const Context& context, const probe::Report& report, const Version& release) {
+Strings gpu_warnings(const Report& report, const Version& release, const Context& context) {
   compat::Gpus gpus;
   try {
-    gpus = context.named_gpus({});
+    gpus = registry::named_gpus("", context.environment, context.places);
   } catch (const Error& error) {
     return {error.one_line()};
   }
-  if (gpus.empty()) gpus = machine::gpus_of_machine(report.driver.facts);
-  Strings warnings{compat::cuda_misfit(release, gpus)};
-  if (const probe::ComponentReport* cudnn = report.find("cudnn"); cudnn != nullptr && !cudnn->is_pythons)
-    warnings.push_back(compat::cudnn_misfit(cudnn->version, gpus));
-  std::erase_if(warnings,
-                [&](const std::string& warning) { return contains(report.driver.message, warning); });
+  // A driver that answers is unusable only when CUDA has dropped its GPUs, and then its row has said so.
+  const machine::DriverFacts& driver = report.driver.facts;
+  const bool is_told = gpus.empty() && report.driver.status == DriverStatus::unusable && driver.started &&
+                       driver.status == 0 && !driver.gpus.empty();
+  if (gpus.empty()) gpus = gpus_of_machine(driver);
+  Strings warnings{is_told ? "" : cuda_misfit(release, gpus)};
+  for (const ComponentReport& row : report.components) {
+    if (!row.is_pythons) warnings.push_back(install::misfit_of(row.component, row.version, gpus));
+  }
+  std::erase(warnings, "");
   return warnings;
 }
 

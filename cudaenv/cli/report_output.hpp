@@ -1,15 +1,22 @@
 #pragma once
 
-#include "cli/context.hpp"
-#include "probe/report.hpp"
+// What `verify`, `use` and `link` share.
+
+#include "cli/commands.hpp"
+#include "probe/verify.hpp"
 
 namespace cudaenv::cli {
 
-/// The rows of `verify`, `use` and `link`, with the driver's line.
-void print_report(const Context& context, const probe::Report& report, const probe::Criteria& criteria);
+using probe::Criteria, probe::Report;
+
+/// To check `environment` against the plan's selection.
+probe::VerifyOptions verify_options(const SwitchPlan& plan, Environment environment, const Places& places);
+/// A row for each component, then the driver's.
+void print_report(const Report& report, const Criteria& criteria, const Places& places);
 /// The object of `verify --json`.
-Value json_of(const Context& context, const probe::Report& report, bool ok, const Value& selected);
-/// Where the toolkit, or the cuDNN that loaded, is not for the target GPUs.
-Strings gpu_warnings(const Context& context, const probe::Report& report, const Version& release);
+Json json_of(const Report& report, bool ok, const std::optional<Selection>& selection,
+             const Environment& environment);
+/// Where the toolkit, or an add-on that loaded, is not for the target GPUs.
+Strings gpu_warnings(const Report& report, const Version& release, const Context& context);
 
 }  // namespace cudaenv::cli

@@ -1,6 +1,6 @@
 #include "dialect/shell.hpp"
 
-#include <array>
+#include <unistd.h>
 
 #include "base/encoding.hpp"
 #include "base/error.hpp"
@@ -8,55 +8,107 @@
 namespace cudaenv::dialect {
 namespace {
 
-constexpr std::array<std::string_view, 4> shell_names{"bash", "zsh", "fish", "tcsh"};
+/// Double quotes around the apostrophe also read the same under zsh's RC_QUOTES.
+std::string quote_posix(std::string_view text) { return "'" + replace_all(text, "'", R"('"'"')") + "'"; }
 
-std::string export_statement(Shell shell, const std::string& name, const std::string& value) {
-  if (shell == Shell::fish) return fmt::format("set -gx {} {};\n", name, quote(shell, value));
-  if (shell == Shell::tcsh) return fmt::format("setenv {} {};\n", name, quote(shell, value));
-  return fmt::format("export {}={};\n", name, quote(shell, value));
+std::string escaped(std::string_view text) {
+  return replace_all(replace_all(text, "\\", "\\\\"), "'", "\\'");
 }
 
-std::string unset_statement(Shell shell, const std::string& name) {
-  if (shell == Shell::fish) return fmt::format("set -eg {}; or true;\n", name);
-  return fmt::format("{}{};\n", shell == Shell::tcsh ? "unsetenv " : "unset ", name);
+std::string quote_fish(std::string_view text) { return "'" + escaped(text) + "'"; }
+
+/// Outside quotes, a backslash works whatever `backslash_quote` says.
+std::string quote_tcsh(std::string_view text) {
+  std::string quoted = "'";
+  for (const char c : text) quoted += contains("'!\\", {&c, 1}) ? fmt::format("'\\{}'", c) : std::string{c};
+  return quoted + '\'';
+}
+
+constexpr std::array shells{
+    ShellInfo{.shell = Shell::bash, .name = "bash", .quote = quote_posix, .rc_names = {".bashrc"}},
+    ShellInfo{
+        .shell = Shell::zsh,
+        .name = "zsh",
+        .quote = quote_posix,
+        .assign = "typeset -g {}={}",
+        .rc_variable = "ZDOTDIR",
+        .rc_names = {".zshrc"},
+        .drops_repeats = true,
+    },
+    ShellInfo{
+        .shell = Shell::fish,
+        .name = "fish",
+        .quote = quote_fish,
+        .export_value = "set -gx {} {}",
+        .unset = "set -eg {}; or true",
+        .assign = "set -g {} {}",
+        .assign_list = "set -g {}{}",
+        .evaluate = "{} | source",
+        .guard = "test -x {0}; and {1}",
+        .rc_variable = "XDG_CONFIG_HOME",
+        .rc_folder = ".config",
+        .rc_names = {"fish/config.fish"},
+        .exports_saved_path = true,
+    },
+    ShellInfo{
+        .shell = Shell::tcsh,
+        .name = "tcsh",
+        .other_name = "csh",
+        .quote = quote_tcsh,
+        .export_value = "setenv {} {}",
+        .unset = "unsetenv {}",
+        .assign = "set {} = {}",
+        .assign_list = "set {} = ({} )",
+        .evaluate = "eval \"`{}`\"",
+        // The path stays in a variable, since quotes do not nest inside backquotes.
+        .guard = "set _cudaenv_bin = {0}\nif (-x $_cudaenv_bin:q) eval \"`\"\\$\"_cudaenv_bin:q init tcsh`\"",
+        .rc_names = {".tcshrc", ".cshrc"},
+        // It has no functions, and its aliases cannot loop.
+        .load_hook_file = "source $_cudaenv_script:q init;\n",
+        .reads_only_stdout = true,
+        .refuses_newlines = true,
+    },
+};
+
+std::string statement(std::string_view pattern, std::string_view name, std::string_view value = {}) {
+  return fmt::format(fmt::runtime(pattern), name, value) + ";\n";
 }
 
 }  // namespace
 
+Strings shell_names() {
+  Strings names;
+  for (const ShellInfo& row : shells) names.emplace_back(row.name);
+  return names;
+}
+
+const ShellInfo& info(Shell shell) { return *std::ranges::find(shells, shell, &ShellInfo::shell); }
+
 std::optional<Shell> shell_named(std::string_view name) {
   name = trim(name.substr(name.rfind('/') + 1), "-");
-  if (name == "csh") return Shell::tcsh;
-  for (std::size_t i = 0; i < shell_names.size(); ++i) {
-    if (name == shell_names.at(i)) return static_cast<Shell>(i);
+  for (const ShellInfo& row : shells) {
+    if (!name.empty() && is_one_of(name, {row.name, row.other_name})) return row.shell;
   }
   return std::nullopt;
 }
 
-std::string_view to_string(Shell shell) { return shell_names.at(static_cast<std::size_t>(shell)); }
+Shell calling_shell(const Environment& environment) {
+  const std::string parent(trim(read_or_empty(fmt::format("/proc/{}/comm", ::getppid()), 64)));
+  return shell_named(parent).value_or(shell_named(environment.get("SHELL")).value_or(Shell::bash));
+}
 
 std::string quote(Shell shell, std::string_view text) {
-  if (shell == Shell::fish)
-    return fmt::format("'{}'", replace_all(replace_all(text, "\\", "\\\\"), "'", "\\'"));
-  if (shell == Shell::tcsh) {
-    if (contains(text, "\n")) {
-      throw bad_input(fmt::format("tcsh cannot be given a value with a newline: {}", text),
-                      "rename that folder");
-    }
-    // Outside quotes, a backslash works whatever `backslash_quote` says.
-    std::string quoted = "'";
-    for (const char c : text)
-      quoted += c == '\'' || c == '!' || c == '\\' ? fmt::format("'\\{}'", c) : fmt::format("{}", c);
-    return quoted + '\'';
-  }
-  // Double quotes around the apostrophe also read the same under zsh's RC_QUOTES.
-  return fmt::format("'{}'", replace_all(text, "'", R"('"'"')"));
+  const ShellInfo& row = info(shell);
+  if (row.refuses_newlines && contains(text, "\n"))
+    throw bad_input(fmt::format("{} cannot be given a value with a newline: {}", row.name, text),
+                    "rename that folder");
+  return row.quote(text);
 }
 
 std::string quote_if_needed(std::string_view text) {
   const auto is_safe = [](char c) { return is_letter(c) || is_digit(c) || contains("_-+=/.,:@%", {&c, 1}); };
   if (!text.empty() && std::ranges::all_of(text, is_safe)) return std::string(text);
-  if (printable(text) == text) return quote(Shell::bash, text);
-  return fmt::format("$'{}'", printable(replace_all(replace_all(text, "\\", "\\\\"), "'", "\\'")));
+  return printable(text) == text ? quote_posix(text) : "$'" + printable(escaped(text)) + "'";
 }
 
 std::string command_line(const Strings& words) {
@@ -66,24 +118,26 @@ std::string command_line(const Strings& words) {
 }
 
 std::string render(Shell shell, const Change& change) {
+  const ShellInfo& row = info(shell);
   std::string code;
   for (const auto& [name, value] : change)
-    code += value ? export_statement(shell, name, *value) : unset_statement(shell, name);
+    code += value ? statement(row.export_value, name, quote(shell, *value)) : statement(row.unset, name);
   return code;
 }
 
 std::string assign(Shell shell, std::string_view name, std::string_view value) {
-  if (shell == Shell::fish) return fmt::format("set -g {} {};\n", name, quote(shell, value));
-  if (shell == Shell::tcsh) return fmt::format("set {} = {};\n", name, quote(shell, value));
-  return fmt::format("{}{}={};\n", shell == Shell::zsh ? "typeset -g " : "", name, quote(shell, value));
+  return statement(info(shell).assign, name, quote(shell, value));
 }
 
 std::string assign_list(Shell shell, std::string_view name, const Strings& values) {
   std::string items;
   for (const std::string& value : values) items += ' ' + quote(shell, value);
-  if (shell == Shell::fish) return fmt::format("set -g {}{};\n", name, items);
-  return shell == Shell::tcsh ? fmt::format("set {} = ({} );\n", name, items)
-                              : fmt::format("{}=({} );\n", name, items);
+  return statement(info(shell).assign_list, name, items);
+}
+
+std::string hook_line(Shell shell, std::string_view program) {
+  return fmt::format(fmt::runtime(info(shell).evaluate),
+                     fmt::format("{} init {}", program, to_string(shell)));
 }
 
 }  // namespace cudaenv::dialect

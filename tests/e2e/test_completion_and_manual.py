@@ -20,6 +20,8 @@ def test_tab_offers_registered_versions(box, name):
 def test_candidates(box):
     assert box.cudaenv("complete", "use", "--libs", "").stdout.split() == ["auto", "none", "toolkit"]
     assert box.cudaenv("complete", "add", "").stdout == ":folders\n"
+    assert box.cudaenv("complete", "init", "").stdout.split() == ["bash", "fish", "tcsh", "zsh"]
+    assert box.cudaenv("complete", "exec", "--", "--h").stdout == ":files\n"
 
 
 def rendered(box, page):
@@ -30,17 +32,45 @@ def rendered(box, page):
     return done.stdout
 
 
+def listed_commands(box):
+    """Each command in the overview, with its aliases."""
+    rows = re.findall(r"^  ([a-z]+(?:, [a-z]+)*)  ", box.cudaenv("--help").stdout, re.M)
+    commands = {name: aliases for name, *aliases in (row.split(", ") for row in rows)}
+    assert sorted(commands) == box.cudaenv("complete", "").stdout.split()
+    assert commands["list"] == ["ls", "versions"]
+    return commands
+
+
+def flags_in_help(box, command):
+    flags = re.findall(r"^ +(--[a-z-]+)", box.cudaenv(command, "--help").stdout, re.M)
+    assert flags and sorted([*flags, "--help"]) == box.cudaenv("complete", command, "--").stdout.split()
+    return flags
+
+
+def test_the_overview_groups_commands_by_task(box):
+    overview = box.cudaenv().stdout
+    groups = dict(re.findall(r"^(\S.*):\n  ([a-z]+)", overview, re.M))
+    firsts = {"Switch": "use", "Run and build": "exec", "Get toolkits": "scan", "Find faults": "verify"}
+    assert list(groups.items()) == [*firsts.items(), ("Set up", "init")]
+    assert "A REQUEST says" in overview
+    assert overview == box.cudaenv("help").stdout == box.cudaenv("-h").stdout
+
+
+def test_each_help_ends_with_examples_of_real_flags(box):
+    for command in listed_commands(box):
+        examples = box.cudaenv("help", command).stdout.split("\nExamples:\n")[1].splitlines()
+        assert 1 <= len(examples) <= 3
+        for example in examples:
+            own_words = example.split(f"cudaenv {command}")[1].split(" -- ")[0]
+            assert set(re.findall(r"--[a-z-]+", own_words)) <= set(flags_in_help(box, command))
+
+
 def test_every_command_and_option_is_in_the_manual(box):
     manual = rendered(box, "cudaenv.1")
-    commands = box.cudaenv("complete", "").stdout.split()
-    assert {"use", "verify", "link"} <= set(commands)
-    for command in commands:
+    for command, aliases in listed_commands(box).items():
         section = re.search(rf"^   {command}\b.*?(?=^ {{0,3}}\S)", manual, re.M | re.S)
         assert section, f"{command} has no section"
-        usage = box.cudaenv(command, "--help").stdout
-        for word in re.findall(r"^  (--[a-z-]+)", usage, re.M) + re.findall(
-            r"(?:Also: |,) cudaenv (\w+)", usage
-        ):
+        for word in flags_in_help(box, command) + aliases:
             assert word in section.group(), f"{command} {word} is not in its section"
 
 

@@ -1,72 +1,58 @@
 #include "cli/commands.hpp"
-#include "cli/describing.hpp"
-#include "cli/registering.hpp"
 #include "registry/names.hpp"
 #include "toolkit/reading.hpp"
 
 namespace cudaenv::cli {
-namespace {
 
-/// Gives the first install the name, and lets any toolkit take an add-on that was added on its own.
-std::vector<toolkit::Install> store_named(const registry::Store& store,
-                                          const std::vector<toolkit::Install>& found, const std::string& name,
-                                          const std::vector<toolkit::Install>& others) {
-  std::vector<toolkit::Install> stored;
-  store.update([&](std::vector<toolkit::Install>& entries) {
-    for (const toolkit::Install& install : found)
-      stored.push_back(registry::merge_into(entries, install, others).install);
-    const auto holder = std::ranges::find(entries, name, &toolkit::Install::name);
-    if (holder != entries.end() && holder->name != stored[0].name) {
-      throw bad_input(fmt::format("the name {} belongs to {}", name, holder->root),
-                      fmt::format("choose another, or `cudaenv remove {}` first", name));
-    }
-    std::ranges::find(entries, stored[0].name, &toolkit::Install::name)->name = name;
-    stored[0].name = name;
-  });
-  return stored;
-}
+struct Add : Command {
+  std::string path;
+  std::string name;
 
-int run_add(Context& context, const Arguments& arguments) {
-  const std::string& path = arguments.operands[0];
-  if (arguments.has("name")) registry::check_name(arguments.get("name"));
-  if (real_path(path).empty()) throw bad_input(fmt::format("there is nothing at {}", path), "check the path");
-  std::vector<toolkit::Install> found = toolkit::read_installs_around(path);
-  if (found.empty()) {
+  void add_options(CLI::App& app) {
+    app.add_option("PATH", path, "its folder, or its nvcc")->required()->check(CLI::ExistingPath);
+    app.add_option("--name", name, "call it this")->option_text("NAME")->each(registry::check_name);
+    add_shared(app, {site_flag, json_flag});
+  }
+
+  Error nothing_found() const {
     if (is_file(real_path(path) / toolkit::view_mark))
-      throw bad_input(fmt::format("{} is one of cudaenv's views", path),
-                      "its toolkit is in `cudaenv list` already");
-    throw bad_input(
-        fmt::format("there is no CUDA toolkit, cuDNN or NCCL at {}", path),
-        fmt::format("give the folder that holds bin/nvcc or the libraries, or try `cudaenv scan {}`",
-                    dialect::quote_if_needed(path)));
+      return bad_input(path + " is one of cudaenv's views", "its toolkit is in `cudaenv list` already");
+    return bad_input(fmt::format("there is no CUDA toolkit, {} at {}", toolkit::addon_titles(), path),
+                     "give the folder that holds bin/nvcc or the libraries, or try `cudaenv scan " +
+                         dialect::quote_if_needed(path) + '`');
   }
-  for (toolkit::Install& install : found) install.on_its_own = !install.is_toolkit();
-  std::stable_partition(found.begin(), found.end(),
-                        [](const toolkit::Install& install) { return install.is_toolkit(); });
 
-  std::vector<toolkit::Install> installs;
-  if (arguments.has("name")) {
-    installs = store_named(context.store_to_change(arguments), found, arguments.get("name"),
-                           context.registry.site().installs());
-  } else {
-    for (const registry::Merged& merged : register_installs(context, arguments, found))
-      installs.push_back(merged.install);
+  /// The first install gets the name.
+  void store_named(std::vector<Install>& installs) const {
+    const std::vector<Install> shared = registry.site().installs();
+    store_to_change().update([&](std::vector<Install>& entries) {
+      for (Install& install : installs) install = registry::merge_into(entries, install, shared).install;
+      const auto holder = std::ranges::find(entries, name, &Install::name);
+      if (holder != entries.end() && holder->name != installs[0].name)
+        throw bad_input(fmt::format("the name {} belongs to {}", name, holder->root),
+                        "choose another, or `cudaenv remove " + name + "` first");
+      std::ranges::find(entries, installs[0].name, &Install::name)->name = name;
+      installs[0].name = name;
+    });
   }
-  arguments.has("json") ? context.console.print_json(json_of(installs)) : print_installs(context, installs);
-  return exit_done;
-}
 
-}  // namespace
+  void run() {
+    std::vector<Install> installs = toolkit::read_installs_around(path);
+    if (installs.empty()) throw nothing_found();
+    // Any toolkit may take an add-on that was added on its own.
+    for (Install& install : installs) install.on_its_own = !install.is_toolkit();
+    std::stable_partition(installs.begin(), installs.end(), std::mem_fn(&Install::is_toolkit));
+    if (name.empty()) {
+      std::ranges::transform(record(installs), installs.begin(), &registry::Merged::install);
+    } else {
+      store_named(installs);
+    }
+    json ? print_json(json_of(installs)) : print_installs(installs, places);
+  }
+};
 
-Command add_command() {
-  return {.name = "add",
-          .operands = "PATH",
-          .summary = "Register one toolkit, environment, cuDNN or NCCL",
-          .options = {{"name", "NAME", "call it this"}, site_option(), json_option()},
-          .completes = Completes::folders,
-          .fewest_operands = 1,
-          .most_operands = 1,
-          .run = run_add};
-}
+const CommandInfo add_command =
+    command<Add>("add", "Register one toolkit, environment or add-on", "cudaenv add /opt/cuda-12.4",
+                 "cudaenv add ~/miniforge3/envs/ai --name ai");
 
 }  // namespace cudaenv::cli

@@ -1,54 +1,41 @@
-#include "cli/calling_shell.hpp"
-#include "cli/commands.hpp"
-#include "cli/context.hpp"
 #include "cli/finding_output.hpp"
-#include "doctor/diagnosis.hpp"
 
 namespace cudaenv::cli {
-namespace {
 
-int run_doctor(Context& context, const Arguments& arguments) {
-  if (arguments.has("json") && arguments.has("markdown"))
-    throw bad_input("--json and --markdown are two forms of one report", "choose one");
-  const doctor::Facts facts =
-      doctor::gather_facts(context.environment, context.python(arguments), calling_shell(context.environment),
-                           gpus_to_diagnose(context, arguments));
-  const doctor::Findings findings = doctor::diagnose(facts);
-  const Console& console = context.console;
-  if (arguments.has("json")) {
-    Value stack = Value::list();
-    for (const Row& row : stack_of(facts))
-      stack.push(Value::table(
-          {{"layer", row[0].text}, {"what", row[1].text}, {"where", Value::text_or_null(row[2].text)}}));
-    console.print_json(Value::table(
-        {{"ok", !doctor::has_error(findings)}, {"stack", stack}, {"findings", json_of(findings)}}));
-  } else if (arguments.has("markdown")) {
-    console.write(markdown_of(facts, findings));
-  } else {
-    console.print_table(stack_of(facts));
-    for (const doctor::Finding& finding : findings) {
-      if (finding.caused_by.empty()) console.print("");
-      print_finding(console, finding);
-    }
-    if (std::ranges::count(findings, doctor::Severity::note, &doctor::Finding::severity) ==
-        std::ssize(findings)) {
-      console.print("");
-      console.print("No problems found.", Colour::green);
-    }
+struct Doctor : Command {
+  bool markdown = false;
+
+  void add_options(CLI::App& app) {
+    add_shared(app, {gpu_option, python_option, json_flag});
+    app.add_flag("--markdown", markdown, "for a bug report, with your name hidden")->excludes("--json");
   }
-  return doctor::has_error(findings) ? exit_failed : exit_done;
-}
 
-}  // namespace
+  void run() {
+    const doctor::Facts facts = doctor::gather_facts(
+        environment, python(), dialect::calling_shell(environment), gpus_to_diagnose(*this));
+    const Findings findings = diagnose(facts);
+    if (has_error(findings)) exit_code = exit_failed;
+    if (markdown) return print_bytes(markdown_of(facts, findings));
+    if (json) {
+      Json stack = Json::array();
+      for (const Row& row : stack_of(facts))
+        stack.push_back(
+            {{"layer", row[0].text}, {"what", row[1].text}, {"where", text_or_null(row[2].text)}});
+      return print_json({{"ok", !has_error(findings)}, {"stack", stack}, {"findings", json_of(findings)}});
+    }
+    print_table(stack_of(facts));
+    for (const Finding& finding : findings) {
+      if (finding.caused_by.empty()) print("");
+      print_finding(finding);
+    }
+    if (std::ranges::count(findings, Severity::note, &Finding::severity) != std::ssize(findings)) return;
+    print("");
+    print_in(Colour::green, "No problems found.");
+  }
+};
 
-Command doctor_command() {
-  return {.name = "doctor",
-          .summary = "Find what is wrong, from the GPU up to the framework, and say how to fix it",
-          .options = {{"markdown", "", "a report to paste into a bug, with your home folder and name hidden"},
-                      gpu_option(),
-                      python_option(),
-                      json_option()},
-          .run = run_doctor};
-}
+const CommandInfo doctor_command =
+    command<Doctor>("doctor", "Find what is wrong, from the GPU up to the framework, and say how to fix it",
+                    "cudaenv doctor", "cudaenv doctor --python .venv --markdown");
 
 }  // namespace cudaenv::cli

@@ -1,27 +1,23 @@
+#include "base/process.hpp"
 #include "cli/commands.hpp"
-#include "cli/switch_plan.hpp"
 
 namespace cudaenv::cli {
-namespace {
 
-int run_exec(Context& context, const Arguments& arguments) {
-  const SwitchPlan plan = SwitchPlan::prepare(context, arguments);
-  if (plan.selection && !plan.selection->reason.empty()) context.console.warn(plan.selection->reason);
-  become(arguments.command, plan.switched());
-}
+struct Exec : Command {
+  void add_options(CLI::App& app) {
+    add_shared(app, {request_operand, libs_option, python_option});
+    app.add_option("COMMAND", program, "what to run, with its arguments")->required();
+  }
 
-}  // namespace
+  void run() {
+    const SwitchPlan plan = plan_to(Depth::activate);
+    if (plan.selection && !plan.selection->reason.empty()) warn(plan.selection->reason);
+    become(program, plan.switched());
+  }
+};
 
-Command exec_command() {
-  return {.name = "exec",
-          .aliases = {"run"},
-          .operands = "[REQUEST] -- COMMAND...",
-          .summary = "Run one command under the selection; needs no hook",
-          .options = {libs_option(), python_option()},
-          .completes = Completes::requests,
-          .most_operands = any_number,
-          .runs_a_command = true,
-          .run = run_exec};
-}
+const CommandInfo exec_command =
+    command<Exec>("exec,run", "Run one command under a toolkit; needs no hook", "cudaenv exec 12.4 -- make",
+                  "cudaenv exec auto -- pip install .");
 
 }  // namespace cudaenv::cli

@@ -1,65 +1,53 @@
 #include "cli/commands.hpp"
-#include "cli/describing.hpp"
-#include "cli/registering.hpp"
 #include "toolkit/discovery.hpp"
 
 namespace cudaenv::cli {
-namespace {
 
-/// The site's default must hold for people who have none of the administrator's own toolkits.
-std::optional<selection::Selection> select_at_site(Context& context, const Arguments& arguments,
-                                                   const selection::Request& request) {
-  const auto select = [&] {
-    registry::Registry shared(context.registry.site().installs());
-    return selection::Selector(context.environment, context.places, shared, std::nullopt)
-        .select({request, selection::Origin::argument}, selection::Scanning::never);
-  };
-  try {
-    return select();
-  } catch (const Error&) {
-    register_installs(context, arguments, toolkit::discover(context.environment, toolkit::Scope::machine));
-  }
-  return select();
-}
+struct Global : Command {
+  bool unset = false;
 
-int run_global(Context& context, const Arguments& arguments) {
-  const bool site = arguments.has("site");
-  const std::string whose = site ? "The site's default" : "Your default";
-  if (arguments.has("unset")) {
-    if (!arguments.operands.empty()) throw bad_input("--unset takes no request", "give one or the other");
-    context.store_to_change(arguments).set_default_request(std::nullopt);
-    context.console.print(whose + " is unset");
-    return exit_done;
-  }
-  if (arguments.operands.empty()) {
-    const std::optional<std::string> own = site ? std::nullopt : context.registry.user().default_request();
-    context.console.print(own ? *own : context.registry.site().default_request().value_or("system"));
-    return exit_done;
+  void add_options(CLI::App& app) {
+    add_shared(app, {request_operand, site_flag});
+    app.add_flag("--unset", unset, "have no default")->excludes("REQUEST");
   }
 
-  const selection::Request request = selection::parse_request(join(arguments.operands, " "));
-  const registry::Store store = context.store_to_change(arguments);
-  std::optional<selection::Selection> selection;
-  if (request.type != selection::Request::Type::automatic)
-    selection =
-        site ? select_at_site(context, arguments, request) : SwitchPlan::select(context, arguments).selection;
-  store.set_default_request(request.text());
-  context.console.print(fmt::format("{} is {}{}", whose, request.text(),
-                                    selection ? ": " + headline(selection->toolkit(), context.places) : ""));
-  return exit_done;
-}
+  /// The site's default must hold for people who have none of the administrator's own toolkits.
+  std::optional<Selection> select_at_site(const Request& wanted) {
+    const auto attempt = [&] {
+      registry::Registry shared(registry.site().installs());
+      return selection::Selector(environment, places, shared, std::nullopt)
+          .select({wanted, Origin::argument}, Scanning::never);
+    };
+    try {
+      return attempt();
+    } catch (const Error&) {
+      record(discover(environment, toolkit::Scope::machine));
+    }
+    return attempt();
+  }
 
-}  // namespace
+  void run() {
+    const char* whose = site ? "The site's" : "Your";
+    if (unset) {
+      store_to_change().set_default_request(std::nullopt);
+      return print("{} default is unset", whose);
+    }
+    if (request.empty()) {
+      const std::optional<std::string> own = site ? std::nullopt : registry.user().default_request();
+      return print(own ? *own : registry.site().default_request().value_or("system"));
+    }
+    const Request wanted = parsed_request();
+    const registry::Store store = store_to_change();
+    std::optional<Selection> found;
+    if (wanted.type != Request::Type::automatic)
+      found = site ? select_at_site(wanted) : plan_to(Depth::select).selection;
+    store.set_default_request(wanted.text());
+    print("{} default is {}{}", whose, wanted.text(), found ? ": " + headline(found->toolkit(), places) : "");
+  }
+};
 
-Command global_command() {
-  return {.name = "global",
-          .aliases = {"default"},
-          .operands = "[REQUEST]",
-          .summary = "Set the default for where nothing is pinned",
-          .options = {{"unset", "", "have no default"}, site_option()},
-          .completes = Completes::requests,
-          .most_operands = any_number,
-          .run = run_global};
-}
+const CommandInfo global_command =
+    command<Global>("global,default", "Set the default for where nothing is pinned", "cudaenv global 12.4",
+                    "sudo cudaenv global 12.4 --site");
 
 }  // namespace cudaenv::cli

@@ -1,42 +1,32 @@
 #include "cli/commands.hpp"
-#include "cli/context.hpp"
 
 namespace cudaenv::cli {
-namespace {
 
-int run_remove(Context& context, const Arguments& arguments) {
-  const std::string& name = arguments.operands[0];
-  fs::path root;
-  context.store_to_change(arguments).update([&](std::vector<toolkit::Install>& entries) {
-    const auto entry = std::ranges::find(entries, name, &toolkit::Install::name);
-    if (entry == entries.end()) return;
-    root = entry->root;
-    entries.erase(entry);
-  });
-  if (root.empty()) {
-    const std::vector<toolkit::Install> shared = context.registry.site().installs();
-    if (std::ranges::find(shared, name, &toolkit::Install::name) != shared.end()) {
-      throw Error(fmt::format("{} is the site's", name),
-                  fmt::format("an administrator can run `cudaenv remove --site {}`", name));
-    }
-    throw Error(fmt::format("nothing is registered as `{}`", name), "`cudaenv list` shows the names");
+struct Remove : Command {
+  std::string name;
+
+  void add_options(CLI::App& app) {
+    app.add_option("NAME", name, "as `cudaenv list` shows it")->required();
+    add_shared(app, {site_flag});
   }
-  context.console.print(
-      fmt::format("Forgot {}; its files in {} are untouched", name, context.places.show(root)));
-  return exit_done;
-}
 
-}  // namespace
+  void run() const {
+    fs::path root;
+    store_to_change().update([&](std::vector<Install>& entries) {
+      const auto entry = std::ranges::find(entries, name, &Install::name);
+      if (entry == entries.end()) return;
+      root = entry->root;
+      entries.erase(entry);
+    });
+    if (root.empty() && std::ranges::count(registry.site().installs(), name, &Install::name) != 0)
+      throw Error(name + " is the site's", "an administrator can run `cudaenv remove --site " + name + '`');
+    if (root.empty())
+      throw Error("nothing is registered as `" + name + '`', "`cudaenv list` shows the names");
+    print("Forgot {}; its files in {} are untouched", name, places.show(root));
+  }
+};
 
-Command remove_command() {
-  return {.name = "remove",
-          .operands = "NAME",
-          .summary = "Forget a toolkit or add-on, without deleting any of it",
-          .options = {site_option()},
-          .completes = Completes::names,
-          .fewest_operands = 1,
-          .most_operands = 1,
-          .run = run_remove};
-}
+const CommandInfo remove_command = command<Remove>(
+    "remove", "Forget a toolkit or add-on, without deleting any of it", "cudaenv remove conda-12.4-ai");
 
 }  // namespace cudaenv::cli

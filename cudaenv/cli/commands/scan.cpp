@@ -1,61 +1,43 @@
 #include "base/encoding.hpp"
 #include "cli/commands.hpp"
-#include "cli/describing.hpp"
-#include "cli/registering.hpp"
 #include "toolkit/discovery.hpp"
 
 namespace cudaenv::cli {
-namespace {
 
-std::vector<toolkit::Install> find_installs(const Context& context, const Arguments& arguments) {
-  if (arguments.operands.empty())
-    return toolkit::discover(context.environment,
-                             arguments.has("site") ? toolkit::Scope::machine : toolkit::Scope::user);
-  std::vector<toolkit::Install> found;
-  for (const std::string& folder : arguments.operands) {
-    if (!is_folder(folder)) throw bad_input(fmt::format("there is no folder {}", folder), "check the path");
-    append(found, toolkit::discover_under(folder));
+struct Scan : Command {
+  Strings folders;
+
+  void add_options(CLI::App& app) {
+    app.add_option("DIR", folders, "look only under these")->check(CLI::ExistingDirectory);
+    add_shared(app, {site_flag, json_flag});
   }
-  return found;
-}
 
-int run_scan(Context& context, const Arguments& arguments) {
-  std::vector<toolkit::Install> found = find_installs(context, arguments);
-  std::erase_if(found, [&](const toolkit::Install& install) {
-    if (is_utf8(install.root.string())) return false;
-    context.console.warn(fmt::format("passed over {}, since its path is not UTF-8", install.root));
-    return true;
-  });
-  std::vector<toolkit::Install> installs;
-  int new_ones = 0;
-  for (const registry::Merged& merged : register_installs(context, arguments, found)) {
-    if (std::ranges::find(installs, merged.install.name, &toolkit::Install::name) == installs.end())
-      installs.push_back(merged.install);
-    new_ones += merged.is_new ? 1 : 0;
+  void run() {
+    std::vector<Install> found;
+    if (folders.empty()) found = discover(environment, site ? toolkit::Scope::machine : toolkit::Scope::user);
+    for (const std::string& folder : folders) append(found, toolkit::discover_under(folder));
+    std::erase_if(found, [&](const Install& install) {
+      if (is_utf8(install.root.string())) return false;
+      warn("passed over {}, since its path is not UTF-8", install.root);
+      return true;
+    });
+    std::vector<Install> installs;
+    int new_ones = 0;
+    for (const auto& [install, is_new] : record(found)) {
+      if (std::ranges::count(installs, install.name, &Install::name) == 0) installs.push_back(install);
+      new_ones += is_new ? 1 : 0;
+    }
+    if (json) return print_json(json_of(installs));
+    if (installs.empty())
+      return print(
+          "No CUDA found. `cudaenv add PATH` registers one that is elsewhere; `cudaenv install VERSION` gets "
+          "one.");
+    print_installs(installs, places);
+    print("Found {}, {} of them new.", installs.size(), new_ones);
   }
-  if (arguments.has("json")) {
-    context.console.print_json(json_of(installs));
-  } else if (installs.empty()) {
-    context.console.print(
-        "No CUDA found. `cudaenv add PATH` registers one that is elsewhere; `cudaenv install VERSION` gets "
-        "one.");
-  } else {
-    print_installs(context, installs);
-    context.console.print(fmt::format("Found {}, {} of them new.", installs.size(), new_ones));
-  }
-  return exit_done;
-}
+};
 
-}  // namespace
-
-Command scan_command() {
-  return {.name = "scan",
-          .operands = "[DIR...]",
-          .summary = "Register the toolkits in the usual places, or under each DIR",
-          .options = {site_option(), json_option()},
-          .completes = Completes::folders,
-          .most_operands = any_number,
-          .run = run_scan};
-}
+const CommandInfo scan_command = command<Scan>("scan", "Find and register the toolkits on this machine",
+                                               "cudaenv scan", "cudaenv scan /opt ~/envs");
 
 }  // namespace cudaenv::cli

@@ -1,101 +1,78 @@
-#include "probe/verify.hpp"
-#include "cli/commands.hpp"
-#include "cli/describing.hpp"
 #include "cli/report_output.hpp"
 #include "compat/runfiles.hpp"
 #include "probe/driver_check.hpp"
-#include "toolkit/catalogue.hpp"
 
 namespace cudaenv::cli {
-namespace {
 
-Strings required_components(const Arguments& arguments) {
-  Strings required = words(lower(replace_all(arguments.get("require"), ",", " ")));
-  for (const std::string& name : required) {
-    if (name == "nvcc" || toolkit::library_info(name) != nullptr) continue;
+struct Verify : Command {
+  bool full = false;
+  Strings required;
+
+  void add_options(CLI::App& app) {
+    app.add_flag("--full", full, "every library and header, a real compile, and GPU work if there is one");
+    app.add_option("--require", required, "fail unless the selection itself has these")
+        ->option_text("COMPONENT,...")
+        ->allow_extra_args(false);
+    add_shared(app, {request_operand, libs_option, python_option, json_flag});
+  }
+
+  void check() {
+    const bool as_it_is = request.empty();
+    const SwitchPlan plan = plan_to(as_it_is ? Depth::select : Depth::activate);
+    probe::VerifyOptions options = verify_options(plan, as_it_is ? environment : plan.switched(), places);
+    options.full = full;
+    options.starts_driver = true;
+    options.extra_libraries = required;
+    std::string title = "No CUDA is selected, and there is no toolkit's nvcc on PATH";
+    if (plan.selection) {
+      title = sourced_headline(plan, places);
+    } else if (const std::optional<Install> on_path = toolkit_on_path(options)) {
+      options.expected = toolkit::Combination{*on_path};
+      title = headline(*on_path, places) + ", by the first nvcc on PATH";
+    }
+
+    const Criteria criteria{
+        .required = required, .allow_unreachable = !options.owns_library_path, .needs_usable_gpu = full};
+    const Report report = verify(options);
+    const bool ok = report.passes(criteria);
+    if (!ok) exit_code = exit_failed;
+    if (json) return print_json(json_of(report, ok, plan.selection, environment));
+    print(title);
+    print_report(report, criteria, places);
+    warn_of_each(notes_on(plan, places));
+    warn_of_each(plan.activation.warnings);
+    if (as_it_is && plan.selection && !plan.selection->toolkit().has("nvcc"))
+      warn("it has no compiler; " + compat::how_to_get_nvcc(options.release()));
+    warn_of_each(gpu_warnings(report, options.release(), *this));
+    if (!ok || report.driver.status == probe::DriverStatus::unusable)
+      warn("{}; `cudaenv doctor` looks for the cause",
+           ok ? "the files are sound, but `verify --full` would fail" : "that did not verify");
+  }
+
+  void run() {
+    required = words(lower(replace_all(join(required, ","), ",", " ")));
     Strings known{"nvcc"};
     for (const toolkit::LibraryInfo& library : toolkit::known_libraries())
       known.emplace_back(library.component);
-    throw bad_input(fmt::format("there is no component `{}`", name), "choose among " + join(known, ", "));
-  }
-  return required;
-}
-
-int check(Context& context, const Arguments& arguments, const Strings& required) {
-  const bool as_it_is = arguments.operands.empty();
-  const SwitchPlan plan =
-      as_it_is ? SwitchPlan::select(context, arguments) : SwitchPlan::prepare(context, arguments);
-  probe::VerifyOptions verify_options =
-      plan.verify_options(as_it_is ? context.environment : plan.switched(), context.places);
-  verify_options.full = arguments.has("full");
-  verify_options.starts_driver = true;
-  verify_options.extra_libraries = required;
-  std::string title = "No CUDA is selected, and there is no toolkit's nvcc on PATH";
-  if (plan.selection) {
-    title = headline(plan.selection->toolkit(), context.places) + plan.choice.source(context.places);
-  } else if (const std::optional<toolkit::Install> on_path = probe::toolkit_on_path(verify_options)) {
-    verify_options.expected = toolkit::Combination{*on_path};
-    title = headline(*on_path, context.places) + ", by the first nvcc on PATH";
-  }
-
-  const probe::Criteria criteria{.required = required,
-                                 .allow_unreachable = plan.libs == registry::Libs::none,
-                                 .needs_usable_gpu = verify_options.full};
-  const probe::Report report = probe::verify(verify_options);
-  const bool ok = report.passes(criteria);
-  if (arguments.has("json")) {
-    context.console.print_json(json_of(context, report, ok, json_of(plan.selection)));
-    return ok ? exit_done : exit_failed;
-  }
-  context.console.print(title);
-  print_report(context, report, criteria);
-  for (const std::string& note : notes_on(plan, context.places)) context.console.warn(note);
-  for (const std::string& warning : plan.activation.warnings) context.console.warn(warning);
-  if (as_it_is && plan.selection && !plan.selection->toolkit().has("nvcc"))
-    context.console.warn("it has no compiler; " + compat::how_to_get_nvcc(verify_options.release()));
-  for (const std::string& warning : gpu_warnings(context, report, verify_options.release()))
-    context.console.warn(warning);
-  if (!ok) {
-    context.console.warn("that did not verify; `cudaenv doctor` looks for the cause");
-  } else if (report.driver.status == probe::DriverStatus::unusable) {
-    context.console.warn(
-        "the files are sound, but `verify --full` would fail; `cudaenv doctor` looks for the cause");
-  }
-  return ok ? exit_done : exit_failed;
-}
-
-int run_verify(Context& context, const Arguments& arguments) {
-  const Strings required = required_components(arguments);
-  try {
-    return check(context, arguments, required);
-  } catch (const Error& error) {
-    // A node that lacks the toolkit must still show up in `cudaenv diff`.
-    if (arguments.has("json") && error.kind() != Error::Kind::bad_input) {
-      const probe::Report nothing{
-          .driver = probe::judge_driver(
-              machine::ask_driver(context.environment, machine::DriverQuestion::devices), {})};
-      Value json = json_of(context, nothing, false, {});
-      json.set("error", error.what());
-      context.console.print_json(json);
+    for (const std::string& name : required) {
+      if (!includes(known, name))
+        throw bad_input("there is no component `" + name + '`', "choose among " + join(known, ", "));
     }
-    throw;
+    try {
+      check();
+    } catch (const Error& error) {
+      // A node that lacks the toolkit must still show up in `cudaenv diff`.
+      if (!json || error.exit_code() != exit_failed) throw;
+      const auto driver = ask_driver(environment, machine::DriverQuestion::devices);
+      const Report nothing{.driver = probe::judge_driver(driver, {})};
+      print_json(json_of(nothing, false, {}, environment), {{"error", error.what()}});
+      throw;
+    }
   }
-}
+};
 
-}  // namespace
-
-Command verify_command() {
-  return {.name = "verify",
-          .operands = "[REQUEST]",
-          .summary = "Load the real libraries, and check that they are the selected ones",
-          .options = {{"full", "", "every library and header, a real compile, and GPU work if there is one"},
-                      {"require", "COMPONENT,...", "fail unless the selection itself has these"},
-                      libs_option(),
-                      python_option(),
-                      json_option()},
-          .completes = Completes::requests,
-          .most_operands = any_number,
-          .run = run_verify};
-}
+const CommandInfo verify_command =
+    command<Verify>("verify", "Load the real libraries, and check that they are the selected ones",
+                    "cudaenv verify", "cudaenv verify 12.4 --full --require nvcc,cublas");
 
 }  // namespace cudaenv::cli

@@ -1,63 +1,52 @@
 #include "cli/commands.hpp"
-#include "cli/switch_plan.hpp"
 #include "loader/search.hpp"
-#include "toolkit/catalogue.hpp"
 #include "view/toolkit_view.hpp"
 
 namespace cudaenv::cli {
-namespace {
 
-std::string library_file_for(const std::string& name) {
-  if (const toolkit::LibraryInfo* library = toolkit::library_info(lower(name)))
-    return fmt::format("{}.so", library->stem);
-  if (toolkit::is_shared_library(name) || name.ends_with(".a")) return name;
-  return fmt::format("{}{}.so", name.starts_with("lib") ? "" : "lib", name);
-}
+struct Which : Command {
+  std::string name;
 
-int run_which(Context& context, const Arguments& arguments) {
-  const std::string& name = arguments.operands[0];
-  if (contains(name, "/") || is_one_of(name, {"", ".", ".."}))
-    throw bad_input(fmt::format("`{}` is not a file's name", name),
-                    "give one such as nvcc, cudnn or cudnn.h");
-  const SwitchPlan plan = SwitchPlan::select(context, {});
-  fs::path path;
-  if (plan.selection) {
-    const toolkit::Install& toolkit = plan.selection->toolkit();
-    if (name != "nvcc" || toolkit.has("nvcc")) {
-      path = first_existing(view::home_of(plan.selection->combination, context.places),
-                            {"bin/" + name, "nvvm/bin/" + name, "lib64/" + library_file_for(name),
-                             "extras/CUPTI/lib64/" + library_file_for(name), "include/" + name});
+  void add_options(CLI::App& app) {
+    app.add_option("TOOL-OR-LIBRARY", name, "or a header")->required();
+    add_shared(app, {json_flag});
+  }
+
+  std::string library_file() const {
+    if (const auto* library = toolkit::library_info(lower(name))) return fmt::format("{}.so", library->stem);
+    if (toolkit::is_shared_library(name) || name.ends_with(".a")) return name;
+    return (name.starts_with("lib") ? "" : "lib") + name + ".so";
+  }
+
+  fs::path find(const SwitchPlan& plan) const {
+    fs::path path;
+    if (!plan.selection) {
+      path = environment.find_typed_program(name);
+      if (path.empty()) path = loader::LibrarySearch(environment).find(library_file());
+      if (!path.empty()) return path;
+      throw Error("no CUDA is selected, and the system has no " + name, "`cudaenv use VERSION` selects one");
     }
-    if (path.empty())
-      throw Error(fmt::format("{}{} has no {}", toolkit.name, plan.choice.source(context.places), name),
-                  "`cudaenv list` shows what each toolkit has");
-  } else {
-    path = context.environment.find_typed_program(name);
-    if (path.empty()) path = loader::LibrarySearch(context.environment).find(library_file_for(name));
-    if (path.empty())
-      throw Error(fmt::format("no CUDA is selected, and the system has no {}", name),
-                  "`cudaenv use VERSION` selects one");
+    const Install& toolkit = plan.selection->toolkit();
+    if (name != "nvcc" || toolkit.has("nvcc"))
+      path = first_existing(view::home_of(plan.selection->combination, places),
+                            {"bin/" + name, "nvvm/bin/" + name, "lib64/" + library_file(),
+                             "extras/CUPTI/lib64/" + library_file(), "include/" + name});
+    if (!path.empty()) return path;
+    throw Error(toolkit.name + plan.choice.source(places) + " has no " + name,
+                "`cudaenv list` shows what each toolkit has");
   }
-  if (arguments.has("json")) {
-    context.console.print_json(
-        Value::table({{"name", name}, {"path", real_path(path).string()}, {"found_at", path.string()}}));
-  } else {
-    context.console.write(path.string() + '\n');
+
+  void run() {
+    if (contains(name, "/") || is_one_of(name, {"", ".", ".."}))
+      throw bad_input('`' + name + "` is not a file's name", "give one such as nvcc, cublas or cuda.h");
+    const std::string path = find(plan_to(Depth::select)).string();
+    json ? print_json({{"name", name}, {"path", real_path(path).string()}, {"found_at", path}})
+         : print_bytes(path + '\n');
   }
-  return exit_done;
-}
+};
 
-}  // namespace
-
-Command which_command() {
-  return {.name = "which",
-          .operands = "TOOL-OR-LIBRARY",
-          .summary = "Print the path of one of the selection's files",
-          .options = {json_option()},
-          .completes = Completes::tools,
-          .fewest_operands = 1,
-          .most_operands = 1,
-          .run = run_which};
-}
+const CommandInfo which_command =
+    command<Which>("which", "Print the path of one of the selected toolkit's files", "cudaenv which nvcc",
+                   "cudaenv which cublas");
 
 }  // namespace cudaenv::cli

@@ -1,171 +1,141 @@
-#include "base/error.hpp"
-#include "base/value.hpp"
 #include "cli/commands.hpp"
-#include "cli/context.hpp"
 #include "doctor/loading.hpp"
 #include "doctor/toolkits.hpp"
 
 namespace cudaenv::cli {
-namespace {
 
+using loader::Load, loader::Unresolved;
 constexpr std::size_t most_symbols_shown = 20;
 
-struct Answer {
+struct Why : Command {
+  std::string name;
+  bool all = false;
+
   fs::path subject;
-  std::vector<loader::Load> loads;  ///< Without the program and the subject.
-  std::vector<loader::Unresolved> unresolved;
+  std::vector<Load> loads;  ///< Without the program and the subject.
+  std::vector<Unresolved> unresolved;
+  std::optional<doctor::KnownInstalls> installs;
+
+  void add_options(CLI::App& app) {
+    app.add_option("FILE", name, "a program, a library or a Python package")->required();
+    app.add_flag("--all", all, "the libraries that are not CUDA's too");
+    add_shared(app, {python_option, json_flag});
+  }
+
+  /// Only the first few are looked up, since each costs a pass over every toolkit.
+  Strings owners_of_symbol(std::size_t i) const {
+    if (i >= most_symbols_shown) return {};
+    return doctor::names_of(installs->with_symbol(unresolved[i].name(), unresolved[i].library));
+  }
+  Strings owners_of(const Load& load) const { return doctor::names_of(installs->with_library(load.name)); }
+  static bool fails(const Load& load) { return load.path.empty() || !load.damage.empty(); }
+
+  static void check_loadable(const std::string& path) {
+    const loader::MappedFile file(path);
+    const loader::Elf elf(file.bytes());
+    if (file.bytes().starts_with("#!"))
+      throw bad_input(path + " is a script", "name the program that it runs, or a Python package");
+    if (!elf.valid())
+      throw bad_input(path + " cannot be read as a 64-bit program or library",
+                      "give one of those, or a Python package");
+    if (elf.processor() != host_processor())
+      throw bad_input(path + " is for another processor", "ask on a machine that can run it");
+    if (elf.truncated()) throw bad_input(path + " is truncated", "install it again");
+  }
+
+  /// A file that is there, else a package, else a program on PATH, else a library by its name.
+  fs::path subject_for(const std::optional<python::Python>& interpreter) const {
+    const fs::path package =
+        interpreter && !is_file(name) ? doctor::find_package(name, *interpreter) : fs::path();
+    for (const fs::path& found :
+         {package, is_present(name) ? absolute_path(name) : fs::path(), environment.find_typed_program(name),
+          loader::LibrarySearch(environment).find(name)}) {
+      if (!found.empty() && !name.empty()) return found;
+    }
+    throw bad_input("there is no file, program, library or Python package called `" + name + '`',
+                    "give a path, or choose another Python with --python");
+  }
+
+  Json as_json(bool ok) const {
+    Json libraries = Json::array();
+    for (const Load& load : loads) {
+      Json losers = Json::array();
+      for (const loader::LibraryHit& loser : load.losers)
+        losers.push_back({{"path", real_path(loser.path).string()}, {"via", to_string(loser.rule)}});
+      const loader::Rule rule = load.by_path ? loader::Rule::preload : load.rule;
+      libraries.push_back({{"soname", load.name},
+                           {"path", text_or_null(real_path(load.path).string())},
+                           {"via", load.path.empty() ? Json() : Json(to_string(rule))},
+                           {"by_path", load.by_path},
+                           {"cuda", doctor::is_cuda_library(load.name)},
+                           {"needed_by", real_path(load.needed_by).string()},
+                           {"losers", losers},
+                           {"damage", text_or_null(load.damage)},
+                           {"found_in", fails(load) ? owners_of(load) : Strings()}});
+    }
+    Json missing = Json::array();
+    for (const Unresolved& symbol : unresolved)
+      missing.push_back({{"symbol", text_or_null(symbol.symbol)},
+                         {"version", text_or_null(symbol.version)},
+                         {"library", text_or_null(symbol.library)},
+                         {"needed_by", real_path(symbol.needed_by).string()},
+                         {"found_in", owners_of_symbol(missing.size())}});
+    return {{"ok", ok}, {"file", subject.string()}, {"libraries", libraries}, {"missing_symbols", missing}};
+  }
+
+  void print_answer() const {
+    const auto show = [&](const fs::path& path) { return places.show(real_path(path)); };
+    const auto needed = [](const fs::path& by, const Strings& owners) {
+      return "needed by " + name_of(by) + (owners.empty() ? "" : "; it is in " + join(owners, ", "));
+    };
+    std::vector<Row> rows;
+    for (const Load& load : loads) {
+      const bool lacks_symbol = std::ranges::count(unresolved, load.name, &Unresolved::library) != 0;
+      if (load.path.empty()) {
+        rows.push_back({{load.name}, {"missing", Colour::red}, {needed(load.needed_by, owners_of(load))}});
+      } else if (all || fails(load) || lacks_symbol || doctor::is_cuda_library(load.name)) {
+        const std::string via(load.by_path ? "by path" : to_string(load.rule));
+        rows.push_back({{load.name},
+                        {via, fails(load) ? Colour::red : Colour::green},
+                        {show(load.path) + ' ' + load.damage}});
+        for (const loader::LibraryHit& loser : load.losers)
+          rows.push_back({{"  loses:"}, {std::string(to_string(loser.rule))}, {show(loser.path)}});
+      }
+    }
+    print(places.show(subject) +
+          (rows.empty() ? " loads no CUDA library; nvcc links cudart statically by default" : ""));
+    print_table(rows, "  ");
+    for (std::size_t i = 0; i < std::min(unresolved.size(), most_symbols_shown); ++i) {
+      const Unresolved& one = unresolved[i];
+      print_in(Colour::red, fmt::format("missing {} {}{}, {}", one.symbol.empty() ? "version" : "symbol",
+                                        one.name(), one.library.empty() ? "" : " in " + one.library,
+                                        needed(one.needed_by, owners_of_symbol(i))));
+    }
+    if (unresolved.size() > most_symbols_shown)
+      print("and {} more, which --json lists", unresolved.size() - most_symbols_shown);
+  }
+
+  void run() {
+    const std::optional<python::Python> interpreter = python();
+    subject = subject_for(interpreter);
+    if (!is_folder(subject)) check_loadable(subject.string());
+    if (is_folder(subject) && !interpreter)
+      throw bad_input(subject.string() + " is a folder, and there is no Python to load it",
+                      "name a file in it, or give --python");
+    const auto plan = is_folder(subject) ? doctor::plan_of_package(subject, environment, *interpreter)
+                                         : doctor::plan_of_file(subject, environment, interpreter);
+    loads.assign(plan->loads().begin() + 1, plan->loads().end());
+    unresolved = doctor::unresolved_in(*plan);
+    installs.emplace(environment);
+    std::erase_if(loads, [&](const Load& load) { return same_file(load.path, subject); });
+    const bool ok = unresolved.empty() && std::ranges::none_of(loads, fails);
+    json ? print_json(as_json(ok)) : print_answer();
+    if (!ok) exit_code = exit_failed;
+  }
 };
 
-void check_loadable(const fs::path& path) {
-  const loader::MappedFile file(path);
-  const loader::Elf elf(file.bytes());
-  if (file.bytes().starts_with("#!"))
-    throw bad_input(fmt::format("{} is a script", path),
-                    "name the program that it runs, or a Python package such as torch");
-  if (!elf.valid())
-    throw bad_input(fmt::format("{} cannot be read as a 64-bit program or library", path),
-                    "give one of those, or a Python package");
-  if (elf.processor() != host_processor())
-    throw bad_input(fmt::format("{} is for another processor", path), "ask on a machine that can run it");
-  if (elf.truncated()) throw bad_input(fmt::format("{} is truncated", path), "install it again");
-}
-
-/// A file that is there, else a package, else a program on PATH, else a library by its name.
-fs::path subject_named(const std::string& name, const Environment& environment,
-                       const std::optional<python::Python>& python) {
-  const fs::path package = python && !is_file(name) ? doctor::find_package(name, *python) : fs::path();
-  for (const fs::path& found :
-       {package, is_present(name) ? absolute_path(name) : fs::path(), environment.find_typed_program(name),
-        loader::LibrarySearch(environment).find(name)}) {
-    if (!found.empty() && !name.empty()) return found;
-  }
-  throw bad_input(fmt::format("there is no file, program, library or Python package called `{}`", name),
-                  "give a path, or choose another Python with --python");
-}
-
-Answer answer_for(const Context& context, const Arguments& arguments) {
-  const std::optional<python::Python> python = context.python(arguments);
-  Answer answer{subject_named(arguments.operands[0], context.environment, python)};
-  if (is_folder(answer.subject) && !python)
-    throw bad_input(fmt::format("{} is a folder, and there is no Python to load it", answer.subject),
-                    "name a file in it, or give --python");
-  if (!is_folder(answer.subject)) check_loadable(answer.subject);
-  const auto plan = is_folder(answer.subject)
-                        ? doctor::plan_of_package(answer.subject, context.environment, *python)
-                        : doctor::plan_of_file(answer.subject, context.environment, python);
-  answer.loads.assign(plan->loads().begin() + 1, plan->loads().end());
-  std::erase_if(answer.loads, [&](const loader::Load& load) { return same_file(load.path, answer.subject); });
-  answer.unresolved = doctor::unresolved_in(*plan);
-  return answer;
-}
-
-bool fails(const loader::Load& load) { return load.path.empty() || !load.damage.empty(); }
-
-/// Only the first few are looked up, since each costs a pass over every toolkit.
-Strings owners_of(const Answer& answer, std::size_t index, const doctor::KnownInstalls& installs) {
-  const loader::Unresolved& symbol = answer.unresolved[index];
-  return index < most_symbols_shown ? doctor::names_of(installs.with_symbol(symbol.name(), symbol.library))
-                                    : Strings();
-}
-
-Value answer_json(const Answer& answer, const doctor::KnownInstalls& installs, bool ok) {
-  Value libraries = Value::list();
-  for (const loader::Load& load : answer.loads) {
-    Value losers = Value::list();
-    for (const loader::LibraryHit& loser : load.losers)
-      losers.push(Value::table({{"path", real_path(loser.path).string()}, {"via", to_string(loser.rule)}}));
-    libraries.push(Value::table(
-        {{"soname", load.name},
-         {"path", Value::text_or_null(real_path(load.path).string())},
-         {"via", load.path.empty() ? Value() : to_string(load.by_path ? loader::Rule::preload : load.rule)},
-         {"by_path", load.by_path},
-         {"cuda", doctor::is_cuda_library(load.name)},
-         {"needed_by", real_path(load.needed_by).string()},
-         {"losers", losers},
-         {"damage", Value::text_or_null(load.damage)},
-         {"found_in",
-          Value::list_of(fails(load) ? doctor::names_of(installs.with_library(load.name)) : Strings())}}));
-  }
-  Value missing = Value::list();
-  for (std::size_t i = 0; i < answer.unresolved.size(); ++i) {
-    const loader::Unresolved& symbol = answer.unresolved[i];
-    missing.push(Value::table({{"symbol", Value::text_or_null(symbol.symbol)},
-                               {"version", Value::text_or_null(symbol.version)},
-                               {"library", Value::text_or_null(symbol.library)},
-                               {"needed_by", real_path(symbol.needed_by).string()},
-                               {"found_in", Value::list_of(owners_of(answer, i, installs))}}));
-  }
-  return Value::table({{"ok", ok},
-                       {"file", answer.subject.string()},
-                       {"libraries", libraries},
-                       {"missing_symbols", missing}});
-}
-
-std::string where_found(const Strings& owners) {
-  return owners.empty() ? "" : "; it is in " + join(owners, ", ");
-}
-
-void print_answer(const Context& context, const Answer& answer, const doctor::KnownInstalls& installs,
-                  bool all) {
-  const auto show = [&](const fs::path& path) { return context.places.show(real_path(path)); };
-  std::vector<Row> rows;
-  for (const loader::Load& load : answer.loads) {
-    const bool lacks_symbol = std::ranges::find(answer.unresolved, load.name, &loader::Unresolved::library) !=
-                              answer.unresolved.end();
-    if (load.path.empty()) {
-      rows.push_back({{load.name},
-                      {"missing", Colour::red},
-                      {fmt::format("needed by {}{}", name_of(load.needed_by),
-                                   where_found(doctor::names_of(installs.with_library(load.name))))}});
-    } else if (all || fails(load) || lacks_symbol || doctor::is_cuda_library(load.name)) {
-      rows.push_back({{load.name},
-                      {load.by_path ? "by path" : std::string(to_string(load.rule)),
-                       fails(load) ? Colour::red : Colour::green},
-                      {fmt::format("{} {}", show(load.path), load.damage)}});
-      for (const loader::LibraryHit& loser : load.losers)
-        rows.push_back({{"  loses:"}, {std::string(to_string(loser.rule))}, {show(loser.path)}});
-    }
-  }
-  const Console& console = context.console;
-  console.print(context.places.show(answer.subject) +
-                (rows.empty() ? " loads no CUDA library; nvcc links cudart statically by default" : ""));
-  console.print_table(rows, "  ");
-  for (std::size_t i = 0; i < std::min(answer.unresolved.size(), most_symbols_shown); ++i) {
-    const loader::Unresolved& symbol = answer.unresolved[i];
-    console.print(
-        fmt::format("missing {}{}{}, needed by {}{}", symbol.symbol.empty() ? "version " : "symbol ",
-                    symbol.name(), symbol.library.empty() ? "" : " in " + symbol.library,
-                    name_of(symbol.needed_by), where_found(owners_of(answer, i, installs))),
-        Colour::red);
-  }
-  if (answer.unresolved.size() > most_symbols_shown)
-    console.print(
-        fmt::format("and {} more, which --json lists", answer.unresolved.size() - most_symbols_shown));
-}
-
-int run_why(Context& context, const Arguments& arguments) {
-  const Answer answer = answer_for(context, arguments);
-  const doctor::KnownInstalls installs(context.environment);
-  const bool ok = answer.unresolved.empty() && std::ranges::none_of(answer.loads, fails);
-  if (arguments.has("json")) {
-    context.console.print_json(answer_json(answer, installs, ok));
-  } else {
-    print_answer(context, answer, installs, arguments.has("all"));
-  }
-  return ok ? exit_done : exit_failed;
-}
-
-}  // namespace
-
-Command why_command() {
-  return {.name = "why",
-          .operands = "FILE",
-          .summary = "Show which CUDA libraries a program, a library or a Python package would load, and why",
-          .options = {{"all", "", "the libraries that are not CUDA's too"}, python_option(), json_option()},
-          .completes = Completes::files,
-          .fewest_operands = 1,
-          .most_operands = 1,
-          .run = run_why};
-}
+const CommandInfo why_command =
+    command<Why>("why", "Show which CUDA libraries a program or package would load, and why",
+                 "cudaenv why ./my_app", "cudaenv why my_extension --python .venv");
 
 }  // namespace cudaenv::cli

@@ -1,0 +1,97 @@
+#include "install/requests.hpp"
+
+#include "python/wheel_libraries.hpp"
+#include "registry/settings.hpp"
+#include "selection/lock_file.hpp"
+#include "selection/matching.hpp"
+#include "selection/pin.hpp"
+#include "toolkit/catalogue.hpp"
+
+namespace cudaenv::install {
+
+using selection::Request;
+
+namespace {
+
+/// The cuDNN major that the frameworks need and that Python does not bring along.
+Version cudnn_lacking(const python::Python& python, const Version& cuda) {
+  if (!wheel_libraries(python, cuda[0]).contents.soname("libcudnn").empty() ||
+      !expand(python.prefix, "lib/libcudnn.so*").empty())
+    return {};
+  for (const python::Framework& framework : frameworks_of(python)) {
+    if (!framework.cuda.empty() && !framework.cudnn.empty()) return framework.cudnn.head(1);
+  }
+  return {};
+}
+
+}  // namespace
+
+Planner planner_for(const InstallContext& context, const InstallOptions& options) {
+  if (!options.source.empty()) return {context, {options.source}, true};
+  return {context, registry::Settings::load(context.places).sources, false};
+}
+
+Requirement toolkit_wanted(Request& request, const InstallOptions& options) {
+  if (request.type == Request::Type::name || request.type == Request::Type::system)
+    throw bad_input(fmt::format("`{}` is not something that a source offers", request.words()[0]),
+                    "name a version such as `12.4`; `cudaenv list --remote` shows them");
+  Requirement required{"cuda", request.version, {}, options.profile.value_or(Profile::usual)};
+  if (request.type != Request::Type::automatic) return required;
+  required.version = options.python ? selection::cuda_wanted_by(frameworks_of(*options.python)) : Version();
+  if (required.version.empty())
+    throw Error("`auto` follows Python, which has no framework built for CUDA",
+                "activate your environment or install a CUDA build in it, or name a version");
+  if (const Version cudnn = cudnn_lacking(*options.python, required.version); !cudnn.empty())
+    request.addons.emplace("cudnn", cudnn.string());
+  return required;
+}
+
+std::vector<Requirement> addons_wanted(const Request& request, const Version& release) {
+  std::vector<Requirement> all;
+  for (const auto& [component, wanted] : request.addons) {
+    const std::optional<Version> version = Version::parse(wanted);
+    if (wanted == "none") continue;
+    if (!wanted.empty() && !version)
+      throw bad_input(fmt::format("`{}` is a name, which no source knows", wanted),
+                      fmt::format("give a version, as in `{}={}`", component,
+                                  toolkit::library_info(component)->addon->example));
+    all.push_back({.component = component, .version = version.value_or(Version()), .cuda = release});
+  }
+  return all;
+}
+
+std::vector<Recipe> lock_pin(const fs::path& pin, const InstallContext& context,
+                             const InstallOptions& options) {
+  Request request = selection::read_pin(pin);
+  const fs::path file = selection::lock_beside(pin);
+  const std::string here = selection::host_platform();
+  selection::Lock lock = selection::read_lock(file).value_or(selection::Lock());
+  if (lock.request != request.text()) {
+    for (const auto& [platform, recipes] : lock.platforms) {
+      if (platform != here) context.say("the pin has changed, so lock it again on " + platform);
+    }
+    lock = {.request = request.text()};
+  }
+  Planner planner = planner_for(context, options);
+  // What is installed, since that is what the project was tried with; else what `install` would take.
+  const auto recipe_for = [&](const Requirement& required) {
+    Requirement least = required;
+    if (!options.profile) least.profile = Profile::minimal;
+    if (const std::optional<Step> step = planner.installed(least)) return step->recipe;
+    Step step = planner.plan(required);
+    if (std::ranges::count(step.recipe.packages, "", &Package::sha256) != 0) {
+      const ManagedInstalls managed(context.state);
+      const FileLock held = managed.lock(context.say);
+      step.source->learn_hashes(step.recipe, TemporaryFolder(managed.staging()).path());
+    }
+    return step.recipe;
+  };
+  std::vector<Recipe>& recipes = lock.platforms[here];
+  recipes = {recipe_for(toolkit_wanted(request, options))};
+  for (const Requirement& addon : addons_wanted(request, recipes[0].cuda))
+    recipes.push_back(recipe_for(addon));
+  write_lock(file, lock);
+  return recipes;
+}
+
+}  // namespace cudaenv::install

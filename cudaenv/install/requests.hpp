@@ -1,0 +1,28 @@
+#pragma once
+
+// From a request to what must be installed, or locked.
+
+#include "install/planner.hpp"
+#include "python/interpreter.hpp"
+#include "selection/request.hpp"
+
+namespace cudaenv::install {
+
+struct InstallOptions {
+  std::string source;  ///< The only one to try. When empty, the settings say which.
+  std::optional<Profile> profile;
+  std::optional<python::Python> python;
+};
+
+Planner planner_for(const InstallContext& context, const InstallOptions& options);
+
+/// The toolkit that a request asks for. `auto` is settled here, which may add cuDNN to the request.
+Requirement toolkit_wanted(selection::Request& request, const InstallOptions& options);
+/// A request's add-ons, for a toolkit of this release.
+std::vector<Requirement> addons_wanted(const selection::Request& request, const Version& release);
+
+/// Writes this platform's part of the lock beside a pin, and returns it.
+std::vector<Recipe> lock_pin(const fs::path& pin, const InstallContext& context,
+                             const InstallOptions& options);
+
+}  // namespace cudaenv::install
