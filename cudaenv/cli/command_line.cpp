@@ -27,6 +27,8 @@ Strings words_for(CLI::App& command, const Strings& words) {
   for (CLI::Option* option : command.get_options()) {
     option->transform([option](const std::string& word) {
       if (word.empty() && option->nonpositional()) throw CLI::ValidationError("the value is empty");
+      if (option->get_expected_min() == 0 && !is_one_of(word, {"true", "1"}))
+        throw CLI::ValidationError("it takes no value");
       return unshielded(word);
     });
   }

@@ -4,18 +4,18 @@
 namespace cudaenv::cli {
 
 struct Shims : Command {
-  std::string given;
+  fs::path folder;
   bool remove = false;
 
   void add_options(CLI::App& app) {
-    app.add_option("DIR", given, "where to put them; under CUDAENV_ROOT by default");
+    app.add_option("DIR", "where to put them; under CUDAENV_ROOT by default")
+        ->each([this](const std::string& word) { folder = absolute_path(word); });
     app.add_flag("--remove", remove, "delete them again");
     add_shared(app, {json_flag});
   }
 
-  void run() const {
-    const fs::path folder =
-        given.empty() ? places.required_root() / "shims" / host_processor() : absolute_path(given);
+  void run() {
+    if (folder.empty()) folder = places.required_root() / "shims" / host_processor();
     if (remove) return setup::remove_shims(folder);
     setup::write_shims(folder);
     json ? print_json({{"path", folder.string()}}) : print_bytes(folder.string() + '\n');

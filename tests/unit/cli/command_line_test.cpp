@@ -60,6 +60,7 @@ TEST_CASE("bad usage names the cause and the next step") {
   refuses({"lsit"}, "did you mean `list`");
   refuses({"list", "--bogus"}, "`--bogus`");
   refuses({"list", "--from", "conda"}, "--remote");
+  refuses({"install", "--yes=no"}, "--yes");
   refuses({"remove"}, "NAME");
   refuses({"which", "a", "[b]"}, "`[b]`");
   refuses({"clean", "++"}, "`++`");
