@@ -41,7 +41,7 @@ std::string footer_of(const CLI::App& command, const CommandInfo& info) {
 CommandTree::CommandTree(const Context& context, const std::string& name) {
   app.set_help_flag();  // Else every command would build a copy.
   app.formatter(std::make_shared<HelpFormatter>())->require_subcommand(0, 1)->option_defaults()->take_last();
-  app.get_formatter()->label("Positionals", "Arguments");
+  for (const char* key : {"Positionals", "POSITIONALS"}) app.get_formatter()->label(key, "Arguments");
   app.get_formatter()->label("SUBCOMMAND", "COMMAND");
   for (const auto& [heading, commands] : commands_by_task()) {
     for (const CommandInfo& info : commands) {
