@@ -1,64 +1,229 @@
 #pragma once
 
+// All that the rules know of the machine, as plain data. gather/ fills it in, and a test builds it by hand.
+
 #include "activation/compiler_choice.hpp"
 #include "activation/stale_builds.hpp"
-#include "base/error.hpp"
 #include "dialect/shell.hpp"
-#include "doctor/python_facts.hpp"
-#include "doctor/rc_lines.hpp"
+#include "doctor/loading.hpp"
 #include "doctor/toolkits.hpp"
-#include "machine/driver.hpp"
+#include "link/state.hpp"
 #include "probe/report.hpp"
+#include "python/wheel_libraries.hpp"
 #include "selection/selector.hpp"
 
 namespace cudaenv::doctor {
 
-struct CompilerOnPath {
-  fs::path path;  ///< As PATH spells it.
-  std::optional<toolkit::Install> toolkit;
+using compat::DriverFit;
+using compat::Gpu;
+using compat::Gpus;
+using loader::LibraryHit;
+using loader::Rule;
+using loader::Unresolved;
+using machine::DriverFacts;
+using probe::ComponentReport;
+using toolkit::Contents;
+using toolkit::HostCompiler;
+
+inline constexpr const char* xla_data_flag = "--xla_gpu_cuda_data_dir=";
+
+/// A line of a shell start-up file that sets a variable.
+struct RcLine {
+  fs::path file;
+  int number = 0;
+  std::string text;
+  std::string variable;
+  std::string value;  ///< Without quotes, and with the variables that are known filled in, except its own.
+  bool conditional = false;  ///< Indented, so perhaps in a function or a branch.
+
+  /// Whether it puts its folders after what the variable held.
+  bool appends() const { return value.starts_with(fmt::format("${}:", variable)); }
+  /// `FILE:NUMBER: TEXT`
+  std::string describe() const { return fmt::format("{}:{}: {}", file, number, text); }
 };
 
-/// What the rules judge. Gathering it writes nothing, and runs no Python.
+/// What is at a path.
+struct PathFacts {
+  fs::path real;  ///< Empty when nothing is.
+  bool is_file = false;
+  bool is_folder = false;
+  bool is_writable = false;
+  bool has_nvcc = false;
+  Paths given_by;  ///< For a library: the entries of LD_LIBRARY_PATH that lead to it.
+};
+
+struct VersionedFile {
+  fs::path path;
+  Version version;
+};
+
+/// The files around the driver, which tell why it fails.
+struct DriverFiles {
+  Version winners_driver;      ///< The driver that the winning libcuda belongs to.
+  bool finds_kernels = false;  ///< The loader finds the libcuda of the kernel's own driver somewhere.
+  fs::path kernels_beside;     ///< That library, where it lies beside the winner.
+  fs::path loader_file;        ///< The file of /etc/ld.so.conf.d that names the winner's folder alone.
+  fs::path unversioned;        ///< Where the name `libcuda.so` leads.
+  bool wsls_wins = false;
+  bool wsl_has_unversioned = false;
+  bool has_nouveau = false;
+  bool has_uvm_module = false;
+  bool has_uvm_device = false;
+};
+
+struct CompilerOnPath {
+  fs::path path;  ///< As PATH spells it.
+  std::optional<Install> toolkit;
+};
+
+/// A variable such as CUDA_HOME whose value is no toolkit's root.
+struct BadHome {
+  std::string variable;
+  bool exists = false;
+  fs::path root_nearby;  ///< A root that the value holds, or leads into.
+};
+
+/// The files of the toolkit that builds get, and of the C library. Only read when it has nvcc.
+struct BuildFiles {
+  Strings missing_core;  ///< Without these nvcc compiles nothing.
+  Strings missing_math_headers;
+  bool has_cudnn_header = false;
+  bool has_usual_layout = true;  ///< Builds find the header and the library under `toolkit_home`.
+  VersionedFile runtime_header;
+  fs::path host_config;
+  fs::path math_header;
+  Version glibc;
+  std::optional<compat::GlibcBreak> glibc_break;  ///< One that the math header has not been patched for.
+};
+
+/// A link to an NVIDIA library, in a folder where the loader or the linker looks.
+struct LibraryLink {
+  fs::path path;
+  fs::path target;
+  fs::path real;
+  fs::path toolkits_own;  ///< The toolkit's file, if a hand-made link in a system folder passes it by.
+};
+
+/// A library in a framework's process.
+struct Library : loader::Load {
+  fs::path real;
+  Version version;
+  bool is_from_wheels = false;
+  fs::path replaces;                  ///< The wheels' file, when a variable put this one in its place.
+  std::vector<LibraryHit> intruders;  ///< Then, every copy that a variable puts ahead of the wheels.
+  bool has_newer_copy = false;        ///< It lacks a symbol version that a later copy has.
+};
+
+/// The compute capabilities that a build holds code for, as major * 10 + minor.
+struct Architectures {
+  std::set<int> cubins;
+  std::set<int> ptx;
+
+  bool empty() const { return cubins.empty() && ptx.empty(); }
+};
+
+/// The ptxas that Triton would run for one GPU.
+struct TritonPtxas {
+  Gpu gpu;
+  std::string variable;  ///< The one that overrides it.
+  VersionedFile file;
+};
+
+/// A framework, and what a Python process that uses it would load.
+struct Import {
+  Framework framework;
+  std::vector<Library> loads;  ///< With those of the extensions built on it.
+  std::vector<Unresolved> unresolved;
+  Architectures architectures;  ///< Read only when there is a GPU to compare with.
+  python::WheelLibraries wheels;
+  VersionedFile cudnn_wheel;
+  Paths installed_extensions;  ///< Other packages' modules that link to it.
+  Paths cached_extensions;     ///< What torch compiled on demand.
+  std::vector<TritonPtxas> triton;
+  Paths without_libdevice;  ///< Where XLA looks, if it is in none of those places.
+  Paths frontend_runtimes;  ///< The cudarts that cuDNN's Python frontend can open, if that is installed.
+
+  const Library* find(const std::string& name) const;
+  bool needs_rebuild(const Unresolved& lack) const {
+    return lack.symbol.starts_with("_Z") && includes(installed_extensions, lack.needed_by);
+  }
+};
+
+/// One `*.dist-info` folder.
+struct Distribution {
+  std::string name;  ///< In lower case, with dashes.
+  std::string version;
+  fs::path folder;
+  std::string family;  ///< `nvidia-nccl` for nvidia-nccl-cu12, `onnxruntime` for onnxruntime-gpu.
+  Strings libraries;   ///< Those that it installed, relative to its site. Only read when they matter.
+};
+
 struct Facts {
   Environment environment;
   Places places;
   dialect::Shell shell = dialect::Shell::bash;  ///< The syntax of the fixes.
+  fs::path program;                             ///< cudaenv itself, since sudo's PATH may lack it.
   bool has_hook = false;
+  bool has_shims = false;
   std::vector<RcLine> rc_lines;
-  KnownInstalls installs;
-  machine::DriverFacts driver;
-  compat::Gpus gpus;  ///< The target GPUs: those that the user named, else this machine's.
+  /// For the entries of PATH and LD_LIBRARY_PATH, here and in start-up files, for the native libraries, and
+  /// for the folders that a fix may change.
+  std::map<fs::path, PathFacts> paths;
+
+  DriverFacts driver;
+  DriverFiles driver_files;
+  Gpus gpus;  ///< The target GPUs: those that the user named, else this machine's.
 
   std::optional<selection::Selection> selection;
   std::optional<Error> selection_error;
-  bool switched = false;                           ///< cudaenv has changed this environment.
-  std::vector<CompilerOnPath> compilers;           ///< Each distinct nvcc, the winner first.
-  std::string home_variable;                       ///< CUDA_HOME or else CUDA_PATH, when one is set.
-  std::optional<toolkit::Install> home_toolkit;    ///< What that variable names.
-  std::optional<toolkit::Install> link_toolkit;    ///< What /usr/local/cuda is.
-  std::optional<toolkit::Install> active_toolkit;  ///< What the activated conda environment holds.
-  std::optional<toolkit::Install>
-      toolkit;            ///< The one that builds get: by the variable, PATH, then the link.
-  fs::path toolkit_home;  ///< The folder that they take for it, which may be a view.
-  toolkit::Contents toolkit_files;
-  probe::Report report;  ///< The probe's verdicts on the caller's environment.
-  std::optional<toolkit::HostCompiler> host_compiler;
+  bool switched = false;                  ///< cudaenv has changed this environment.
+  std::vector<CompilerOnPath> compilers;  ///< Each distinct nvcc, the winner first.
+  std::string home_variable;              ///< CUDA_HOME or else CUDA_PATH, when one is set.
+  std::vector<BadHome> bad_homes;
+  bool has_bad_cudacxx = false;
+  link::LinkState link;
+  std::optional<Install> home_toolkit;    ///< What `home_variable` names.
+  std::optional<Install> link_toolkit;    ///< What /usr/local/cuda is.
+  std::optional<Install> active_toolkit;  ///< What the activated conda environment holds.
+  std::optional<Install> toolkit;         ///< The one that builds get: by the variable, PATH, then the link.
+  fs::path toolkit_home;                  ///< The folder that they take for it, which may be a view.
+  std::vector<KnownInstall> installs;     ///< Best first. Only sought when a fix may choose among them.
+
+  BuildFiles build_files;
+  std::optional<HostCompiler> host_compiler;
   std::vector<activation::NamedCompiler> named_compilers;
   python::TorchLimits torch_limits;
-  std::optional<toolkit::HostCompiler> torch_compiler;
+  std::optional<HostCompiler> torch_compiler;
+  std::vector<HostCompiler> fitting_compilers;  ///< Only sought when one of those two will not do.
   std::vector<activation::StaleBuild> stale_builds;
+  fs::path sign_of_compiling;  ///< A file that shows that CUDA extensions get built here.
 
-  std::optional<python::Python> python;
+  probe::Report report;    ///< The probe's verdicts on the caller's environment.
+  Strings with_twin_part;  ///< The add-ons whose stray part is of the same release as the one it replaces.
+  std::map<std::string, VersionedFile> addon_headers;  ///< What builds include for each native add-on.
+  std::vector<VersionedFile> nccl_copies;  ///< The one that LD_LIBRARY_PATH gives, then those that it hides.
+  std::vector<LibraryLink> library_links;
+
+  std::optional<Python> python;
+  bool python_is_condas = false;
   std::vector<Import> imports;
   std::vector<Distribution> distributions;
-  fs::path sign_of_compiling;  ///< A file that shows that CUDA extensions get built here.
 
   bool can_compile() const { return toolkit && toolkit->has("nvcc"); }
   /// A framework with CUDA by its name, or with no name the first; else null.
   const Import* gpu_framework(std::string_view name = {}) const;
+  /// Of PATH or LD_LIBRARY_PATH, as written. The loader splits its list at semicolons too.
+  Strings entries_of(const std::string& name) const {
+    return split(name == "PATH" ? environment.get(name) : replace_all(environment.get(name), ";", ":"), ':');
+  }
+  /// A path that is not among `paths` reads as absent.
+  PathFacts at(const fs::path& path) const { return paths.contains(path) ? paths.at(path) : PathFacts(); }
+  /// The real path, or else the path itself.
+  fs::path real(const fs::path& path) const { return at(path).real.empty() ? path : at(path).real; }
 };
 
-Facts gather_facts(const Environment& environment, const std::optional<python::Python>& python,
-                   dialect::Shell shell, compat::Gpus named);
+/// It writes nothing, and runs no Python.
+Facts gather_facts(const Environment& environment, const std::optional<Python>& python, dialect::Shell shell,
+                   Gpus named);
 
 }  // namespace cudaenv::doctor

@@ -1,10 +1,7 @@
 #include "doctor/finding.hpp"
 
-#include <stdexcept>
-#include <tuple>
-
 #include "base/embedded.hpp"
-#include "base/value.hpp"
+#include "base/toml.hpp"
 
 namespace cudaenv::doctor {
 namespace {
@@ -16,6 +13,14 @@ bool accounts_for(const Finding& cause, const Finding& effect) {
 
 Severity gravest(const Findings& group) { return std::ranges::min(group, {}, &Finding::severity).severity; }
 
+std::vector<FindingKind> read_kinds() {
+  const toml::table table = parse_toml(embedded_file("cudaenv/doctor/findings.toml"));
+  std::vector<FindingKind> kinds;
+  for (const TomlNode row : items_of(table["finding"]))
+    kinds.push_back({text_of(row["code"]), text_of(row["cause"]), text_of(row["fix"]), text_of(row["use"])});
+  return kinds;
+}
+
 }  // namespace
 
 std::string_view to_string(Severity severity) {
@@ -23,20 +28,10 @@ std::string_view to_string(Severity severity) {
   return severity == Severity::warning ? "warning" : "note";
 }
 
-const std::vector<FindingKind>& finding_kinds() {
-  static const std::vector<FindingKind> kinds = [] {
-    std::vector<FindingKind> rows;
-    const Value table = parse_toml_value(embedded_file("cudaenv/doctor/findings.toml"));
-    for (const Value& row : table["finding"].items())
-      rows.push_back({row["code"].text(), row["cause"].text(), row["fix"].text()});
-    return rows;
-  }();
-  return kinds;
-}
-
 const FindingKind& kind_of(const std::string& code) {
-  const auto kind = std::ranges::find(finding_kinds(), code, &FindingKind::code);
-  if (kind == finding_kinds().end()) throw std::logic_error("findings.toml has no " + code);
+  static const std::vector<FindingKind> kinds = read_kinds();
+  const auto kind = std::ranges::find(kinds, code, &FindingKind::code);
+  if (kind == kinds.end()) throw std::logic_error("findings.toml has no " + code);
   return *kind;
 }
 
@@ -46,7 +41,9 @@ Findings ranked(Findings findings) {
   });
   std::vector<Findings> groups;
   for (Finding& finding : findings) {
-    if (finding.fix.empty()) finding.fix = kind_of(finding.code).fix;
+    const FindingKind& kind = kind_of(finding.code);
+    if (finding.fix.empty())
+      finding.fix = replace_all(kind.use.empty() ? kind.fix : "cudaenv use " + kind.use, "{request}", "auto");
     const auto has_cause = [&](const Findings& group) {
       return std::ranges::any_of(group, [&](const Finding& cause) { return accounts_for(cause, finding); });
     };
@@ -68,7 +65,7 @@ Findings ranked(Findings findings) {
 }
 
 bool has_error(const Findings& findings) {
-  return std::ranges::find(findings, Severity::error, &Finding::severity) != findings.end();
+  return std::ranges::count(findings, Severity::error, &Finding::severity) > 0;
 }
 
 }  // namespace cudaenv::doctor

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "base/text.hpp"
 
 namespace cudaenv::doctor {
@@ -27,9 +24,8 @@ struct FindingKind {
   std::string code;
   std::string cause;
   std::string fix;
+  std::string use;
 };
-/// From the bottom of the stack up.
-const std::vector<FindingKind>& finding_kinds();
 const FindingKind& kind_of(const std::string& code);
 
 /// Root causes first, the gravest and then the lowest in the stack, each followed by its consequences.

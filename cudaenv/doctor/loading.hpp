@@ -4,32 +4,30 @@
 
 #include <memory>
 
-#include "loader/load_plan.hpp"
 #include "python/frameworks.hpp"
 
 namespace cudaenv::doctor {
 
+using loader::LoadPlan;
+using python::Framework;
+using python::Python;
+
 /// The toolkit's libraries, the add-ons' and the driver's.
 bool is_cuda_library(std::string_view name);
-/// The catalogue's component for a library or a part of one, such as `cublas` for libcublasLt; or empty.
-std::string component_of_library(std::string_view name);
 
-/// Opens the parts of each loaded cuDNN, as its front library would.
-void open_cudnn_parts(loader::LoadPlan& plan);
 /// Opens what importing a framework and then using a GPU would.
-void open_framework(loader::LoadPlan& plan, const python::Framework& framework, const python::Python& python);
+void open_framework(LoadPlan& plan, const Framework& framework, const Python& python);
 
-/// A program or a library. One that calls into Python is loaded into that Python, after torch if it needs it.
-std::unique_ptr<loader::LoadPlan> plan_of_file(const fs::path& file, const Environment& environment,
-                                               const std::optional<python::Python>& python);
+/// A program or a library. One that calls into Python is loaded into that Python, after its framework.
+std::unique_ptr<LoadPlan> plan_of_file(const fs::path& file, const Environment& environment,
+                                       const std::optional<Python>& python);
 /// The folder or the extension module that `import name` finds; or an empty path.
-fs::path find_package(const std::string& name, const python::Python& python);
+fs::path find_package(const std::string& name, const Python& python);
 /// Every native module of a package, loaded into its Python.
-std::unique_ptr<loader::LoadPlan> plan_of_package(const fs::path& package, const Environment& environment,
-                                                  const python::Python& python);
+std::unique_ptr<LoadPlan> plan_of_package(const fs::path& package, const Environment& environment,
+                                          const Python& python);
 
 /// The unresolved symbols that no missing library accounts for.
-std::vector<loader::Unresolved> unresolved_in(const loader::LoadPlan& plan);
-bool links_to_torch(const loader::Linkage& linkage);
+std::vector<loader::Unresolved> unresolved_in(const LoadPlan& plan);
 
 }  // namespace cudaenv::doctor

@@ -1,6 +1,8 @@
-#include "doctor/log_lines.hpp"
 
-#include "base/text.hpp"
+#include <boost/endian/arithmetic.hpp>
+#include <boost/locale/encoding_utf.hpp>
+
+#include "doctor/log_reader.hpp"
 
 namespace cudaenv::doctor {
 namespace {
@@ -47,9 +49,21 @@ void drop_orphaned_colours(std::string& line) {
   line.resize(kept);
 }
 
+/// Only as far as the last NUL, since other programs append 8-bit text to such a log.
+template <typename Unit>
+std::string from_utf16(std::string_view bytes) {
+  const std::size_t count = std::min(bytes.rfind('\0') + 2, bytes.size()) / 2;
+  const auto* units = reinterpret_cast<const Unit*>(bytes.data());
+  return boost::locale::conv::utf_to_utf<char>(std::u16string(units, units + count)).append(bytes, count * 2);
+}
+
 }  // namespace
 
 void LogLines::clean(std::string_view bytes, std::string& text) {
+  if (mark_.empty()) mark_ = bytes.substr(0, 2);
+  std::string decoded;
+  if (mark_ == "\xff\xfe") bytes = decoded = from_utf16<boost::endian::little_uint16_t>(bytes);
+  if (mark_ == "\xfe\xff") bytes = decoded = from_utf16<boost::endian::big_uint16_t>(bytes);
   while (!bytes.empty()) {
     const std::string_view room = bytes.substr(0, within_ == Within::text ? longest_line - line_.size() : 0);
     const auto plain = static_cast<std::size_t>(std::ranges::find_if(room, is_control) - room.begin());

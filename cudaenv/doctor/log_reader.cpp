@@ -1,9 +1,5 @@
 #include "doctor/log_reader.hpp"
 
-#include <array>
-#include <deque>
-#include <tuple>
-
 namespace cudaenv::doctor {
 namespace {
 
@@ -11,68 +7,34 @@ constexpr std::size_t window_size = 65536;
 constexpr std::size_t quoted_margin = 160;
 constexpr std::uint64_t lines_of_one_message = 3;
 
-/// An Aho-Corasick automaton over every pattern's anchor, so that the log is read once for them all.
-class Anchors {
- public:
-  struct Owner {
-    const MessageFamily* family;
-    const Pattern* pattern;
-  };
-
-  Anchors() {
-    letters_.fill(ignored);
-    for (int i = 0; i < 26; ++i) letters_.at('a' + i) = letters_.at('A' + i) = i;
-    for (int i = 0; i < 10; ++i) letters_.at('0' + i) = 26 + i;
-    for (const MessageFamily& family : message_families()) {
-      for (const Pattern& pattern : family.patterns) insert({&family, &pattern});
-    }
-    link_suffixes();
-  }
-
-  std::uint32_t next(std::uint32_t state, char byte) const {
-    const std::uint8_t letter = letters_[static_cast<unsigned char>(byte)];
-    return letter == ignored ? state : steps_[state][letter];
-  }
-  const std::vector<Owner>& ending_at(std::uint32_t state) const { return owners_[state]; }
-
- private:
-  static constexpr std::uint8_t ignored = 36;
-
-  void insert(const Owner& owner) {
-    std::uint32_t state = 0;
-    for (const char byte : owner.pattern->anchor()) {
-      if (next(state, byte) == 0) {
-        steps_[state][letters_[static_cast<unsigned char>(byte)]] = steps_.size();
-        steps_.emplace_back();
-        owners_.emplace_back();
-      }
-      state = next(state, byte);
-    }
-    owners_[state].push_back(owner);
-  }
-
-  void link_suffixes() {
-    std::vector<std::uint32_t> suffixes(steps_.size());
-    for (std::deque<std::uint32_t> queue{0}; !queue.empty(); queue.pop_front()) {
-      const std::uint32_t state = queue.front();
-      for (std::size_t letter = 0; letter < ignored; ++letter) {
-        const std::uint32_t fallback = state == 0 ? 0 : steps_[suffixes[state]][letter];
-        std::uint32_t& child = steps_[state][letter];
-        if (child == 0) {
-          child = fallback;
-          continue;
-        }
-        suffixes[child] = fallback;
-        append(owners_[child], owners_[fallback]);
-        queue.push_back(child);
-      }
-    }
-  }
-
-  std::array<std::uint8_t, 256> letters_{};
-  std::vector<std::array<std::uint32_t, ignored>> steps_{1};
-  std::vector<std::vector<Owner>> owners_{1};
+/// The end of a pattern's anchor, in the form of `LogReader::recent_`.
+struct AnchorEnd {
+  const MessageFamily* family;
+  const Pattern* pattern;
+  std::uint64_t letters = 0;
+  std::uint64_t mask = 0;
 };
+
+constexpr unsigned bucket_bits = 13;
+std::uint64_t with_letter(std::uint64_t letters, char c) { return letters << 8U | (c | 0x20U); }
+/// By the last four letters, which every anchor has.
+std::size_t bucket_of(std::uint64_t letters) {
+  return static_cast<std::uint32_t>(letters * 2654435761U) >> (32 - bucket_bits);
+}
+
+/// A hash table of every pattern, so that the log is read once for them all.
+std::vector<std::vector<AnchorEnd>> hash_anchors() {
+  std::vector<std::vector<AnchorEnd>> buckets(1U << bucket_bits);
+  for (const MessageFamily& family : message_families()) {
+    for (const Pattern& pattern : family.patterns) {
+      AnchorEnd end{&family, &pattern};
+      for (const char c : pattern.anchor())
+        end = {&family, &pattern, with_letter(end.letters, c), end.mask << 8U | 0xffU};
+      buckets[bucket_of(end.letters)].push_back(end);
+    }
+  }
+  return buckets;
+}
 
 /// The lines that hold a match, cut short and joined.
 std::string quotation(std::string_view text, const Pattern::Match& match) {
@@ -86,8 +48,8 @@ std::string quotation(std::string_view text, const Pattern::Match& match) {
 }  // namespace
 
 void LogReader::read(std::string_view bytes) {
-  for (; !bytes.empty(); bytes.remove_prefix(std::min(bytes.size(), window_size))) {
-    lines_.clean(bytes.substr(0, window_size), text_);
+  for (bytes_ += bytes; bytes_.size() >= window_size; bytes_.erase(0, window_size)) {
+    lines_.clean({bytes_.data(), window_size}, text_);
     if (text_.size() < window_size) continue;
     scan_to(text_.size() - Pattern::reach);
     const std::size_t done = scanned_ - Pattern::reach;
@@ -98,32 +60,33 @@ void LogReader::read(std::string_view bytes) {
 }
 
 void LogReader::scan_to(std::size_t end) {
-  static const Anchors anchors;
-  std::uint32_t state = state_;
+  static const std::vector<std::vector<AnchorEnd>> buckets = hash_anchors();
+  std::uint64_t recent = recent_;
   for (std::size_t at = scanned_; at < end; ++at) {
-    state = anchors.next(state, text_[at]);
-    if (anchors.ending_at(state).empty() || !is_letter_or_digit(text_[at])) continue;
-    for (const auto& [family, pattern] : anchors.ending_at(state)) try_pattern(*family, *pattern, at + 1);
+    if (!is_letter_or_digit(text_[at])) continue;
+    recent = with_letter(recent, text_[at]);
+    for (const AnchorEnd& anchor : buckets[bucket_of(recent)]) {
+      if ((recent & anchor.mask) == anchor.letters) try_pattern(*anchor.family, *anchor.pattern, at + 1);
+    }
   }
-  state_ = state;
+  recent_ = recent;
   scanned_ = end;
 }
 
 void LogReader::try_pattern(const MessageFamily& family, const Pattern& pattern, std::size_t anchor_end) {
-  const auto index = static_cast<std::size_t>(&family - message_families().data());
-  if (seen_[index]) return;
+  if (std::ranges::count(matches_, &family, &LogMatch::family) > 0) return;
   const std::size_t earliest = anchor_end - std::min(anchor_end, Pattern::reach / 2);
   std::size_t start = anchor_end;
   for (std::size_t left = pattern.anchor().size(); left > 0 && start > earliest;)
     left -= is_letter_or_digit(text_[--start]) ? 1 : 0;
   std::optional<Pattern::Match> match = pattern.match(text_, start);
   if (!match) return;
-  seen_[index] = true;
   const auto lines = std::ranges::count(std::string_view(text_).substr(0, match->start), '\n');
   matches_.push_back({&family, lines_before_ + lines + 1, quotation(text_, *match), match->subject});
 }
 
 std::vector<LogMatch> LogReader::finish() {
+  lines_.clean(bytes_, text_);
   lines_.finish(text_);
   scan_to(text_.size());
   // Where one message fits several families, the most specific goes first.

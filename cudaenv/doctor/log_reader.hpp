@@ -1,13 +1,22 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <vector>
-
-#include "doctor/log_lines.hpp"
-#include "doctor/messages.hpp"
+#include "doctor/pattern.hpp"
 
 namespace cudaenv::doctor {
+
+/// Messages that mean the same thing. messages.toml describes the fields.
+struct MessageFamily {
+  std::string meaning;
+  Strings causes;
+  Strings notes;
+  std::string about;
+  std::string fix;
+  bool weak = false;
+  std::vector<Pattern> patterns;
+};
+
+/// The more specific come first.
+const std::vector<MessageFamily>& message_families();
 
 /// The first place where a log has a message of one family.
 struct LogMatch {
@@ -15,6 +24,29 @@ struct LogMatch {
   std::uint64_t line = 0;
   std::string text;     ///< The words around it. They may hold any byte above ASCII.
   std::string subject;  ///< Letters, digits and `_.+-` only.
+};
+
+/// Turns a log's bytes into plain lines: no escape sequences, control bytes, timestamps or rank prefixes.
+/// It holds back at most 16 KiB.
+class LogLines {
+ public:
+  /// Appends to `text` what is complete so far. A lone CR stays, so that LFs still count the lines.
+  void clean(std::string_view bytes, std::string& text);
+  void finish(std::string& text) { flush(text, '\n'); }
+
+ private:
+  enum class Within { text, escape, sequence, string };
+
+  void take(char byte, std::string& text);
+  void skip_escape(char byte);
+  void flush(std::string& text, char ending);
+  std::string_view without_prefixes(std::string_view line);
+
+  std::string mark_;  ///< The first two bytes.
+  std::string line_;
+  Within within_ = Within::text;
+  bool continues_line_ = false;
+  bool last_was_numbered_ = false;
 };
 
 /// Finds the known messages in a stream of any bytes, in one pass and in fixed memory.
@@ -29,12 +61,12 @@ class LogReader {
   void try_pattern(const MessageFamily& family, const Pattern& pattern, std::size_t anchor_end);
 
   LogLines lines_;
-  std::string text_;  ///< A window on the cleaned log.
+  std::string bytes_;  ///< Cleaned in whole windows, so that the text does not depend on how they arrive.
+  std::string text_;   ///< A window on the cleaned log.
   std::size_t scanned_ = 0;
   std::uint64_t lines_before_ = 0;
-  std::uint32_t state_ = 0;
+  std::uint64_t recent_ = 0;  ///< The last eight letters and digits.
   std::vector<LogMatch> matches_;
-  std::vector<bool> seen_ = std::vector<bool>(message_families().size());
 };
 
 }  // namespace cudaenv::doctor

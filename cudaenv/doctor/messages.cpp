@@ -1,34 +1,24 @@
-#include "doctor/messages.hpp"
-
 #include "base/embedded.hpp"
-#include "base/value.hpp"
+#include "base/toml.hpp"
+#include "doctor/log_reader.hpp"
 
 namespace cudaenv::doctor {
 namespace {
 
 /// A list in which `@name` stands for the items of that shared list.
-Strings expanded(const Value& items, const Value& lists) {
+Strings expanded(TomlNode items, TomlNode lists) {
   Strings all;
-  for (const Value& item : items.items()) {
-    if (item.text().starts_with('@')) {
-      append(all, lists[item.text().substr(1)].texts());
-    } else {
-      all.push_back(item.text());
-    }
-  }
+  for (const std::string& item : texts_of(items))
+    append(all, item.starts_with('@') ? texts_of(lists[item.substr(1)]) : Strings{item});
   return all;
 }
 
 std::vector<MessageFamily> read_families() {
-  const Value table = parse_toml_value(embedded_file("cudaenv/doctor/messages.toml"));
+  const toml::table table = parse_toml(embedded_file("cudaenv/doctor/messages.toml"));
   std::vector<MessageFamily> families;
-  for (const Value& row : table["family"].items()) {
-    MessageFamily family{.meaning = row["meaning"].text(),
-                         .causes = row["causes"].texts(),
-                         .notes = row["notes"].texts(),
-                         .about = row["about"].text(),
-                         .fix = row["fix"].text(),
-                         .weak = row["weak"].flag()};
+  for (const TomlNode row : items_of(table["family"])) {
+    MessageFamily family{text_of(row["meaning"]), texts_of(row["causes"]), texts_of(row["notes"]),
+                         text_of(row["about"]),   text_of(row["fix"]),     row["weak"].value_or(false)};
     Strings subjects = expanded(row["subjects"], table["lists"]);
     if (subjects.empty()) subjects.emplace_back("*");
     for (const std::string& source : expanded(row["patterns"], table["lists"]))

@@ -48,8 +48,9 @@ Pattern::Pattern(std::string_view source, Strings subjects) : subjects_(std::mov
     pieces_.back().letters += c;
   }
   const auto gaps = std::ranges::count(pieces_, Piece::Type::gap, &Piece::type);
-  if (gaps > 2 || pieces_.empty() || (leads_with_subject() && pieces_.size() < 2) || anchor().empty())
-    throw std::logic_error(fmt::format("the pattern `{}` needs leading words and at most two gaps", source));
+  if (gaps > 2 || pieces_.empty() || (leads_with_subject() && pieces_.size() < 2) || anchor().size() < 4)
+    throw std::logic_error(
+        fmt::format("the pattern `{}` needs four leading letters and at most two gaps", source));
 }
 
 std::optional<Pattern::Match> Pattern::match(std::string_view text, std::size_t anchor_start) const {

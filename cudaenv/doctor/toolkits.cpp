@@ -3,7 +3,8 @@
 #include "base/encoding.hpp"
 #include "base/error.hpp"
 #include "compat/limits.hpp"
-#include "doctor/loading.hpp"
+#include "loader/load_plan.hpp"
+#include "registry/registry.hpp"
 #include "selection/matching.hpp"
 #include "toolkit/catalogue.hpp"
 #include "toolkit/discovery.hpp"
@@ -11,88 +12,100 @@
 
 namespace cudaenv::doctor {
 
+bool KnownInstall::has_library(const std::string& library) const {
+  return std::ranges::any_of(libraries, [&](const std::string& own) {
+    return own == library || (library.ends_with(".so") && own.starts_with(library + '.'));
+  });
+}
+
+std::vector<KnownInstall> find_installs(const Environment& environment) {
+  std::vector<Install> found = toolkit::discover(environment);
+  std::erase_if(found, [](const Install& install) { return !is_utf8(install.root.string()); });
+  std::vector<Install> named;
+  try {
+    registry::Registry registry(read_only_places(environment));
+    registry.record(found, true);
+    named = registry.all_current();
+  } catch (const Error&) {  // A damaged registry is a finding of its own.
+    for (const Install& install : found) registry::merge_into(named, install);
+  }
+  std::ranges::sort(
+      named, [](const auto& left, const auto& right) { return selection::ranks_above(left, right, {}); });
+  std::vector<KnownInstall> installs;
+  for (const Install& install : named) {
+    if (install.missing || !selection::runs_on(install, host_processor())) continue;
+    const toolkit::Contents files = contents_of(install);
+    Strings libraries = files.names_in("lib");
+    std::erase_if(libraries, [&](const std::string& name) {
+      return !toolkit::is_nvidia_library(name) || files.find("lib/" + name).empty();
+    });
+    installs.push_back({install, libraries, {}, files.find("bin/ptxas"), holds_libdevice(install.root)});
+  }
+  return installs;
+}
+
+bool has_symbol(const Install& install, const std::string& symbol, const std::string& library) {
+  // A conda prefix also holds libraries that are not NVIDIA's, libstdc++ among them.
+  if (install.layout == toolkit::Layout::conda && loader::defines(install.root / "lib" / library, symbol))
+    return true;
+  const toolkit::Contents files = contents_of(install);
+  return std::ranges::any_of(files.names_in("lib", library), [&](const std::string& name) {
+    return toolkit::is_shared_library(name) && loader::defines(files.find("lib/" + name), symbol);
+  });
+}
+
+std::vector<const Install*> KnownInstalls::matching(
+    const std::function<bool(const KnownInstall&)>& wanted) const {
+  if (!installs_) installs_ = find_installs(environment_);
+  std::vector<const Install*> found;
+  for (const KnownInstall& install : *installs_) {
+    if (wanted(install)) found.push_back(&install);
+  }
+  return found;
+}
+
+std::vector<const Install*> KnownInstalls::with_library(const std::string& name) const {
+  if (!toolkit::is_nvidia_library(name)) return {};
+  return matching([&](const KnownInstall& install) { return install.has_library(name); });
+}
+
+std::vector<const Install*> KnownInstalls::with_symbol(const std::string& symbol,
+                                                       const std::string& library) const {
+  return matching([&](const Install& install) { return has_symbol(install, symbol, library); });
+}
+
+Strings names_of(const std::vector<const Install*>& installs) {
+  Strings names;
+  for (const Install* install : installs) names.push_back(install->name);
+  return names;
+}
+
 Places read_only_places(const Environment& environment) {
   Places places = Places::from(environment);
   places.borrowed = true;
   return places;
 }
 
-const std::vector<toolkit::Install>& KnownInstalls::all() const {
-  if (installs_) return *installs_;
-  std::vector<toolkit::Install> found = toolkit::discover(environment_);
-  std::erase_if(found, [](const toolkit::Install& install) { return !is_utf8(install.root.string()); });
-  try {
-    registry::Registry registry(read_only_places(environment_));
-    registry.record(found, true);
-    installs_ = registry.all_current();
-  } catch (const Error&) {
-    installs_.emplace();  // A damaged registry is a finding of its own.
-    for (const toolkit::Install& install : found) registry::merge_into(*installs_, install);
-  }
-  std::erase_if(*installs_, [](const toolkit::Install& install) {
-    return install.missing || !selection::runs_on(install, host_processor());
-  });
-  std::ranges::sort(*installs_, [](const toolkit::Install& left, const toolkit::Install& right) {
-    return selection::ranks_above(left, right, {});
-  });
-  return *installs_;
-}
-
-const toolkit::Install* KnownInstalls::best(const registry::Registry::Filter& wanted) const {
-  for (const toolkit::Install& install : all()) {
-    if (install.is_toolkit() && wanted(install)) return &install;
-  }
-  return nullptr;
-}
-
-const toolkit::Contents& KnownInstalls::contents(const toolkit::Install& install) const {
-  const auto [entry, is_new] = contents_.try_emplace(install.name);
-  if (is_new) entry->second = toolkit::contents_of(install);
-  return entry->second;
-}
-
-std::vector<const toolkit::Install*> KnownInstalls::with_library(const std::string& name) const {
-  std::vector<const toolkit::Install*> owners;
-  if (!toolkit::is_nvidia_library(name)) return owners;
-  for (const toolkit::Install& install : all()) {
-    const std::string soname =
-        name.ends_with(".so") ? contents(install).soname(toolkit::stem_of(name)) : name;
-    if (!soname.empty() && !contents(install).find("lib/" + soname).empty()) owners.push_back(&install);
-  }
-  return owners;
-}
-
-std::vector<const toolkit::Install*> KnownInstalls::with_symbol(const std::string& symbol,
-                                                                const std::string& library) const {
-  std::vector<const toolkit::Install*> owners;
-  for (const toolkit::Install& install : all()) {
-    const toolkit::Contents& files = contents(install);
-    const auto has_it = [&](const std::string& name) {
-      return toolkit::is_shared_library(name) && loader::defines(files.find("lib/" + name), symbol);
-    };
-    // A conda prefix also holds libraries that are not NVIDIA's, libstdc++ among them.
-    const bool in_prefix = install.layout == toolkit::Layout::conda && !library.empty() &&
-                           loader::defines(install.root / "lib" / library, symbol);
-    if (in_prefix || std::ranges::any_of(files.names_in("lib", library), has_it)) owners.push_back(&install);
-  }
-  return owners;
-}
+bool holds_libdevice(const fs::path& root) { return !expand(root, "nvvm/libdevice/libdevice*.bc").empty(); }
 
 Version release_with_soname(const std::string& soname) {
   const std::string component = component_of_library(soname);
   if (component.empty() || toolkit::is_addon(component)) return {};
+  const Version suffix = toolkit::suffix_of(soname);
   Version found;
   for (const Version& release : compat::known_releases()) {
-    if (compat::soname_suffix(component, release) != toolkit::suffix_of(soname).string()) continue;
+    if (compat::soname_suffix(component, release) != suffix.string()) continue;
     found = found[0] == release[0] ? release.head(1) : release;
   }
-  return found.empty() && component == "cudart" ? toolkit::suffix_of(soname).head(1) : found;
+  return found.empty() && component == "cudart" ? suffix.head(1) : found;
 }
 
-Strings names_of(const std::vector<const toolkit::Install*>& installs) {
-  Strings names;
-  for (const toolkit::Install* install : installs) names.push_back(install->name);
-  return names;
+std::string component_of_library(std::string_view name) {
+  if (name.starts_with("libcusparseLt")) return {};  // A product of its own.
+  for (const toolkit::LibraryInfo& library : toolkit::known_libraries()) {
+    if (name.starts_with(library.stem)) return std::string(library.component);
+  }
+  return {};
 }
 
 }  // namespace cudaenv::doctor

@@ -1,39 +1,51 @@
 #pragma once
 
-#include <functional>
-
-#include "registry/registry.hpp"
-#include "toolkit/contents.hpp"
+#include "base/places.hpp"
+#include "toolkit/install.hpp"
 
 namespace cudaenv::doctor {
 
-/// The installs on this machine, registered or not. It stores nothing, and looks only when first asked.
+using toolkit::Install;
+
+/// An install on this machine, with what a fix may take from it.
+struct KnownInstall : Install {
+  Strings libraries;  ///< The names of NVIDIA's.
+  Strings symbols;    ///< Of those that a log names, the ones that it defines.
+  fs::path ptxas;
+  bool has_libdevice = false;
+
+  /// By its name, or by its stem when the name has no version.
+  bool has_library(const std::string& library) const;
+};
+
+/// Registered or not, best first, under the names that `use` takes. It stores nothing.
+std::vector<KnownInstall> find_installs(const Environment& environment);
+/// Whether its libraries define a symbol or a symbol version. `library` narrows the search.
+bool has_symbol(const Install& install, const std::string& symbol, const std::string& library);
+
+/// Finds the installs when it is first asked.
 class KnownInstalls {
  public:
   explicit KnownInstalls(Environment environment) : environment_(std::move(environment)) {}
 
-  /// Best first, under the names that `use` takes.
-  const std::vector<toolkit::Install>& all() const;
-  /// The best toolkit that passes, or null.
-  const toolkit::Install* best(const registry::Registry::Filter& wanted) const;
-  /// Those that have a library of this name, or of its stem when the name has no version.
-  std::vector<const toolkit::Install*> with_library(const std::string& name) const;
-  /// Those whose libraries define a symbol or a symbol version. `library` narrows the search.
-  std::vector<const toolkit::Install*> with_symbol(const std::string& symbol,
-                                                   const std::string& library) const;
+  std::vector<const Install*> with_library(const std::string& name) const;
+  std::vector<const Install*> with_symbol(const std::string& symbol, const std::string& library) const;
 
  private:
-  const toolkit::Contents& contents(const toolkit::Install& install) const;
+  std::vector<const Install*> matching(const std::function<bool(const KnownInstall&)>& wanted) const;
 
   Environment environment_;
-  mutable std::optional<std::vector<toolkit::Install>> installs_;
-  mutable std::map<std::string, toolkit::Contents> contents_;
+  mutable std::optional<std::vector<KnownInstall>> installs_;
 };
+Strings names_of(const std::vector<const Install*>& installs);
 
 /// The user's places, marked so that a Registry never writes to them.
 Places read_only_places(const Environment& environment);
+/// Whether a folder has the bitcode that XLA needs, where XLA looks for it.
+bool holds_libdevice(const fs::path& root);
 /// The CUDA whose library has this soname: X.Y, or the major where several releases share it. May be empty.
 Version release_with_soname(const std::string& soname);
-Strings names_of(const std::vector<const toolkit::Install*>& installs);
+/// The catalogue's component for a library or a part of one, such as `cublas` for libcublasLt; or empty.
+std::string component_of_library(std::string_view name);
 
 }  // namespace cudaenv::doctor

@@ -1,37 +1,68 @@
 #include "python/frameworks.hpp"
 
-#include <array>
-
-#include "base/error.hpp"
-#include "base/value.hpp"
+#include "base/json.hpp"
 #include "compat/limits.hpp"
-#include "loader/search.hpp"
+#include "python/wheel_libraries.hpp"
 #include "toolkit/catalogue.hpp"
 
 namespace cudaenv::python {
-namespace {
 
-/// The text of a top-level `name = 'text'` or `name: Type = 'text'`.
-std::string assigned(const std::string& source, std::string_view name) {
-  for (const std::string& line : split(source, '\n')) {
-    if (line.starts_with(name) && trim(before(before(line, "="), ":")) == name) {
-      return std::string(trim(before(after(line, "="), "#"), " \t\r'\""));
+/// The ways in which a framework loads a native file. Its lists are separated by spaces.
+struct FileOpener {
+  loader::LoadPlan& plan;
+  const Framework& framework;
+  toolkit::Contents wheels;
+
+  /// The first of these patterns that a file of its own fits.
+  fs::path own_file(std::string_view patterns) const {
+    for (const std::string& pattern : words(patterns)) {
+      const Paths files = expand(framework.folder, pattern);
+      for (const fs::path& file : files) plan.open(file.string());
+      if (!files.empty()) return files[0];
+    }
+    return {};
+  }
+
+  /// By path, those that the wheels have.
+  void wheel_files(std::string_view stems) const {
+    for (const std::string& stem : words(stems)) {
+      const std::string soname = wheels.soname(stem);
+      if (!soname.empty()) plan.open(wheels.find("lib/" + soname).string());
     }
   }
-  return {};
-}
 
-/// The version in the name of the first `PATTERN-VERSION.dist-info`.
-std::string distribution_version(const fs::path& site, const std::string& pattern) {
-  const Paths found = expand(site, pattern + "-*.dist-info");
-  return found.empty() ? "" : std::string(before(after(name_of(found[0]), "-"), ".dist-info"));
+  /// By the sonames of its own CUDA and cuDNN, where its files tell those.
+  void libraries(std::string_view components, const fs::path& caller = {}, bool wheels_first = true) const {
+    const Version release = framework.cuda.size() > 1 ? framework.cuda : Version{framework.cuda[0], 99};
+    for (const std::string& component : words(components)) {
+      const bool is_cudnn = component == "cudnn";
+      if ((is_cudnn ? framework.cudnn : framework.cuda).empty()) continue;
+      const std::string suffix =
+          is_cudnn ? framework.cudnn.head(1).string() : compat::soname_suffix(component, release);
+      const std::string soname = fmt::format("{}.so.{}", toolkit::library_info(component)->stem, suffix);
+      const fs::path wheel = wheels_first ? wheels.find("lib/" + soname) : fs::path();
+      plan.open(wheel.empty() ? soname : wheel.string(), caller);
+    }
+  }
+};
+
+namespace {
+
+constexpr std::string_view xla_libraries = "cudart cublas cufft cusparse cusolver cudnn";
+
+/// The version of the first distribution that fits one of the patterns.
+std::string distribution_version(const fs::path& site, std::string_view patterns) {
+  for (const std::string& pattern : words(patterns)) {
+    for (const fs::path& folder : expand(site, pattern + "-*.dist-info")) return version_of_dist_info(folder);
+  }
+  return {};
 }
 
 /// The lowest version that a requirement such as `<10.0,>=9.8` or ` (==8.9.2)` allows.
 Version lowest_allowed(std::string_view requirement) {
   for (const char* sign : {"==", ">=", "~=", " "}) {
-    if (const Version version = Version::leading(trim(after(requirement, sign))); !version.empty())
-      return version;
+    const Version version = Version::leading(trim(after(requirement, sign)));
+    if (!version.empty()) return version.head(3);
   }
   return {};
 }
@@ -41,20 +72,20 @@ Version cudnn_in_metadata(const fs::path& site, const std::string& pattern) {
     const std::string text = read_or_empty(file);
     const Version version =
         lowest_allowed(before(before(after(text, "Requires-Dist: nvidia-cudnn-cu"), "\n"), ";"));
-    if (!version.empty()) return version.head(3);
+    if (!version.empty()) return version;
   }
   return {};
 }
 
 /// From `depends`, which comes before the long list of files.
 Version conda_dependency(const fs::path& site, const std::string& package, const Strings& names) {
-  for (const fs::path& file :
-       expand(site.parent_path().parent_path().parent_path(), "conda-meta/" + package + "-[0-9]*.json")) {
+  const fs::path prefix = site.parent_path().parent_path().parent_path();
+  for (const fs::path& file : expand(prefix, "conda-meta/" + package + "-[0-9]*.json")) {
     const std::string text = read_or_empty(file, 65536);
     const std::string_view depends = before(after(text, "\"depends\""), "]");
     for (const std::string& name : names) {
-      const std::string_view requirement = before(after(depends, fmt::format("\"{} ", name)), "\"");
-      if (!requirement.empty()) return lowest_allowed(fmt::format(" {}", requirement)).head(3);
+      const std::string requirement(before(after(depends, '"' + name + ' '), "\""));
+      if (!requirement.empty()) return lowest_allowed(' ' + requirement);
     }
   }
   return {};
@@ -77,40 +108,74 @@ Version needed_major(const fs::path& binary, std::string_view stem) {
 
 void read_torch(Framework& torch, const fs::path& site) {
   const std::string source = read_or_empty(torch.folder / "version.py");
-  torch.version = assigned(source, "__version__");
-  torch.cuda = Version::leading(assigned(source, "cuda")).release();
+  torch.version = assigned_in(source, "__version__");
+  torch.cuda = Version::leading(assigned_in(source, "cuda")).release();
   torch.cudnn = cudnn_in_metadata(site, "torch");
   if (torch.cudnn.empty()) torch.cudnn = conda_cudnn(site, "pytorch");
+}
+
+/// Newer releases open some or all of the wheels by path first, which shields them from LD_LIBRARY_PATH.
+/// They name those in `_load_global_deps`, or call a function that lists them. Its `except` branch does not
+/// count, since that runs only after a failure.
+void open_torch(const FileOpener& open) {
+  const std::string source = read_or_empty(open.framework.folder / "__init__.py");
+  const auto body_of = [&](std::string_view name) {
+    return before(after(source, fmt::format("\ndef {}(", name)), "\ndef ");
+  };
+  // They are named by patterns, such as "libcublas.so.*[0-9]".
+  const auto open_named_in = [&](std::string_view code) {
+    for (const std::string& text : split(code, '"')) {
+      if (text.starts_with("lib") && contains(text, ".so.*")) open.wheel_files(toolkit::stem_of(text));
+    }
+  };
+  open.own_file("lib/libtorch_global_deps.so");
+  const std::string_view always = before(body_of("_load_global_deps"), "\n    except OSError");
+  open_named_in(always);
+  for (std::string_view rest = always; !(rest = after(rest, " _preload_")).empty();)
+    open_named_in(body_of(fmt::format("_preload_{}", before(rest, "("))));
+  open.own_file("_C.*so");
 }
 
 void read_paddle(Framework& paddle, const fs::path& /*site*/) {
   const std::string source =
       read_or_empty(first_existing(paddle.folder, {"version/__init__.py", "version.py"}));
-  paddle.version = assigned(source, "full_version");
-  paddle.cuda = Version::leading(assigned(source, "cuda_version")).release();
-  paddle.cudnn = Version::leading(assigned(source, "cudnn_version"));
+  paddle.version = assigned_in(source, "full_version");
+  paddle.cuda = Version::leading(assigned_in(source, "cuda_version")).release();
+  paddle.cudnn = Version::leading(assigned_in(source, "cudnn_version"));
+}
+
+void open_paddle(const FileOpener& open) {
+  const fs::path core = open.own_file("base/libpaddle.so fluid/libpaddle.so fluid/core_avx.so");
+  if (open.framework.cuda.empty()) return;
+  const std::string source = read_or_empty(open.framework.folder / "version/__init__.py");
+  if (assigned_in(source, "with_pip_cuda_libraries") == "ON") return open.libraries("cublas cudnn", core);
+  open.plan.open("libcublas.so", core);
+  const char* fallback = "/usr/local/cuda/lib64/libcudnn.so";
+  const bool falls_back = open.plan.locate("libcudnn.so", core).empty() && is_file(fallback);
+  open.plan.open(falls_back ? fallback : "libcudnn.so", core);
 }
 
 void read_tensorflow(Framework& tensorflow, const fs::path& site) {
   const std::string source = read_or_empty(tensorflow.folder / "python/platform/build_info.py");
   // The same keys have been written as pairs, as a dict and as assignments.
-  const auto value_of = [&](std::string_view key) {
-    const std::string_view rest = after(source, key);
-    return rest.substr(std::min(rest.size(), rest.find_first_not_of("'\",:= ")));
-  };
-  tensorflow.version = distribution_version(site, "tensorflow");
-  for (const char* other : {"tensorflow_[cg]pu", "tf_nightly*"}) {
-    if (tensorflow.version.empty()) tensorflow.version = distribution_version(site, other);
-  }
+  const auto value_of = [&](std::string_view key) { return trim(after(source, key), "'\",:= "); };
+  tensorflow.version = distribution_version(site, "tensorflow tensorflow_[cg]pu tf_nightly*");
   if (!value_of("is_cuda_build").starts_with("True") && distribution_version(site, "tensorflow_gpu").empty())
     return;
   tensorflow.cuda = Version::leading(value_of("cuda_version")).release();
   tensorflow.cudnn = Version::leading(value_of("cudnn_version"));
+  tensorflow.gpu_list = before(value_of("cuda_compute_capabilities"), "]");
   if (tensorflow.cuda.empty()) {
     const compat::TestedBuild tested = compat::tensorflow_build(Version::leading(tensorflow.version));
     tensorflow.cuda = tested.cuda;
     tensorflow.cudnn = tested.cudnn;
   }
+}
+
+void open_tensorflow(const FileOpener& open) {
+  if (open.framework.cuda.empty()) return;
+  const fs::path core = open.own_file("libtensorflow_framework.so.2 libtensorflow_framework.so.1");
+  open.libraries(xla_libraries, core, core.empty());
 }
 
 void read_jax(Framework& jax, const fs::path& site) {
@@ -131,70 +196,132 @@ void read_jax(Framework& jax, const fs::path& site) {
 
 void read_cupy(Framework& cupy, const fs::path& site) {
   cupy.version = distribution_version(site, "cupy");
-  for (const std::string& name : list_names(site, "cupy_cuda")) {
-    const std::string tag(before(after(name, "cupy_cuda"), "-"));  // 12x, 117 or 92
-    if (tag.size() < 2 || !name.ends_with(".dist-info")) continue;
-    cupy.version = before(after(name, "-"), ".dist-info");
-    cupy.cuda = Version::leading(fmt::format("{}.{}", tag.substr(0, tag.size() - 1), tag.back()));
+  for (const fs::path& folder : expand(site, "cupy_cuda[!-][!-]*.dist-info")) {
+    std::string tag(before(after(name_of(folder), "cupy_cuda"), "-"));  // 12x, 117 or 92
+    cupy.version = version_of_dist_info(folder);
+    cupy.cuda = Version::leading(tag.insert(tag.size() - 1, "."));
   }
   if (cupy.cuda.empty()) cupy.cuda = conda_cuda_major(site, "cupy");
-  try {
-    const Value wheel = parse_json_value(read_file(cupy.folder / ".data/_wheel.json").value_or("{}"));
-    if (cupy.cuda.empty()) cupy.cuda = Version::leading(wheel["cuda"].text());
-    cupy.cudnn = Version::leading(wheel["cudnn"]["version"].text());
-  } catch (const Error&) {
-    return;  // CuPy calls that file internal, and the name has already given the CUDA version.
-  }
+  // CuPy calls this file internal, so one that does not parse is passed over.
+  const auto wheel = ParsedJson::parse(read_or_empty(cupy.folder / ".data/_wheel.json"), nullptr, false);
+  if (cupy.cuda.empty()) cupy.cuda = Version::leading(text_in(wheel, "cuda"));
+  cupy.cudnn = Version::leading(text_in(member(wheel, "cudnn"), "version"));
 }
 
 void read_onnxruntime(Framework& runtime, const fs::path& site) {
   const std::string source = read_or_empty(runtime.folder / "capi/build_and_package_info.py");
-  const fs::path provider = runtime.folder / "capi/libonnxruntime_providers_cuda.so";
-  runtime.version = assigned(source, "__version__");
+  const fs::path provider = runtime.folder / runtime.gpu_code[0];
+  runtime.version = assigned_in(source, "__version__");
   if (runtime.version.empty()) runtime.version = distribution_version(site, "onnxruntime*");
   // The CPU wheel overwrites this file and leaves the provider behind, so the file has the last word.
-  runtime.cuda = source.empty() ? needed_major(provider, "libcudart")
-                                : Version::leading(assigned(source, "cuda_version")).release();
-  if (runtime.cuda.empty() && !source.empty() && assigned(source, "package_name") == "onnxruntime-gpu") {
+  runtime.cuda = Version::leading(assigned_in(source, "cuda_version")).release();
+  if (runtime.cuda.empty() && (source.empty() || assigned_in(source, "package_name") == "onnxruntime-gpu"))
     runtime.cuda = needed_major(provider, "libcudart");
-  }
   if (runtime.cuda.empty()) runtime.cuda = conda_cuda_major(site, "onnxruntime");
   runtime.cudnn = needed_major(provider, "libcudnn");
   if (runtime.cudnn.empty()) runtime.cudnn = cudnn_in_metadata(site, "onnxruntime_gpu").head(1);
 }
 
-struct Reader {
-  const char* name;
-  void (*read)(Framework&, const fs::path& site);
-};
-constexpr std::array<Reader, 6> readers{{{"torch", read_torch},
-                                         {"paddle", read_paddle},
-                                         {"tensorflow", read_tensorflow},
-                                         {"jax", read_jax},
-                                         {"cupy", read_cupy},
-                                         {"onnxruntime", read_onnxruntime}}};
+void open_onnxruntime(const FileOpener& open) {
+  if (open.framework.cuda.empty()) return;
+  open.libraries("cudart cublas");
+  open.wheel_files("libnvrtc libcurand libcufft libcudnn");
+  open.own_file("capi/libonnxruntime_providers_shared.so");
+  open.own_file(open.framework.gpu_code[0]);
+}
 
 }  // namespace
 
+const std::vector<Framework>& known_frameworks() {
+  static const std::vector<Framework> rows{
+      {.name = "torch",
+       .read = read_torch,
+       .open = open_torch,
+       .gpu_code = {"lib/libtorch_cuda_cu.so", "lib/libtorch_cuda.so"},
+       .linked_libraries = {"libc10", "libtorch"},
+       .distribution = "torch",
+       .builds_by_index = {{10, 2}, {11, 3}, {11, 7}, {11, 8}, {12, 1}, {12, 4}, {12, 6}, {12, 8}, {13, 0}},
+       .has_older_builds = true,
+       .builds_extensions = true},
+      {.name = "paddle",
+       .read = read_paddle,
+       .open = open_paddle,
+       .gpu_code = {"libs/libphi_gpu.so", "libs/libphi.so", "base/libpaddle.so", "fluid/libpaddle.so"},
+       .distribution = "paddlepaddle",
+       .gpu_requirement = "paddlepaddle-gpu",
+       .builds_share_folder = true,
+       .takes_system_cudnn = true,
+       .builds_extensions = true},
+      {.name = "tensorflow",
+       .read = read_tensorflow,
+       .open = open_tensorflow,
+       .distribution = "tensorflow",
+       .gpu_requirement = "tensorflow[and-cuda]",
+       .falls_back_to_cpu = true,
+       .uses_xla = true},
+      {.name = "jax",
+       .read = read_jax,
+       .open = [](const FileOpener& open) { open.libraries(xla_libraries); },
+       .distribution = "jax",
+       .gpu_requirement = "jax[cuda{}]",
+       .upgrades_in_place = true,
+       .falls_back_to_cpu = true,
+       .uses_xla = true,
+       .xla_root_variable = "CUDA_ROOT"},
+      {.name = "cupy",
+       .read = read_cupy,
+       .open = [](const FileOpener& open) { open.libraries("nvrtc"); },
+       .distribution = "cupy",
+       .gpu_requirement = "cupy-cuda{}x",
+       .builds_share_folder = true,
+       .has_older_builds = true},
+      {.name = "onnxruntime",
+       .read = read_onnxruntime,
+       .open = open_onnxruntime,
+       .gpu_code = {"capi/libonnxruntime_providers_cuda.so"},
+       .distribution = "onnxruntime",
+       .gpu_requirement = "onnxruntime-gpu",
+       .builds_share_folder = true,
+       .falls_back_to_cpu = true}};
+  return rows;
+}
+
 std::string Framework::describe() const {
   const std::string build =
-      cuda.empty() ? "no CUDA" : fmt::format("CUDA {}{}", cuda, cuda.size() == 1 ? ".x" : "");
+      cuda.empty() ? "no CUDA" : "CUDA " + cuda.string() + (cuda.size() == 1 ? ".x" : "");
   return fmt::format("{}{}{} ({})", name, version.empty() ? "" : " ", before(version, "+"), build);
+}
+
+bool Framework::is_linked_by(const fs::path& file) const {
+  if (linked_libraries.empty()) return false;
+  const Strings needed = loader::Requester::read(file).linkage.needed;
+  const auto starts_with = [](const std::string& text, const std::string& start) {
+    return text.starts_with(start);
+  };
+  return std::ranges::find_first_of(needed, linked_libraries, starts_with) != needed.end();
+}
+
+void Framework::open_in(loader::LoadPlan& plan, const Python& python) const {
+  open({plan, *this, wheel_libraries(python, cuda[0]).contents});
 }
 
 std::vector<Framework> frameworks_of(const Python& python) {
   std::vector<Framework> frameworks;
-  for (const Reader& reader : readers) {
+  for (const Framework& row : known_frameworks()) {
     for (const fs::path& site : python.site_folders) {
-      Framework framework{.name = reader.name, .folder = site / reader.name};
-      if (!is_file(framework.folder / "__init__.py")) continue;
-      reader.read(framework, site);
+      if (!is_file(site / row.name / "__init__.py")) continue;
+      Framework& framework = frameworks.emplace_back(row);
+      framework.folder = site / row.name;
+      row.read(framework, site);
       if (framework.cuda.empty()) framework.cudnn = {};
-      frameworks.push_back(std::move(framework));
       break;
     }
   }
   return frameworks;
+}
+
+std::string version_of_dist_info(const fs::path& folder) {
+  return std::string(before(after(name_of(folder), "-"), ".dist-info"));
 }
 
 }  // namespace cudaenv::python

@@ -1,25 +1,58 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "base/version.hpp"
+#include "loader/load_plan.hpp"
 #include "python/interpreter.hpp"
 
 namespace cudaenv::python {
 
+struct FileOpener;
+
+/// A row of the table in frameworks.cpp, which is all that a new framework needs, and what is read into it.
 struct Framework {
-  std::string name;  ///< The import name: torch, paddle, tensorflow, jax, cupy or onnxruntime.
+  std::string name;  ///< The import name.
+
+  // What `read` finds in the installed files.
   std::string version;
   fs::path folder;
-  Version cuda;   ///< X.Y, or the major alone where any minor will do. Empty for a build without CUDA.
-  Version cudnn;  ///< As far as the files say.
+  Version cuda;          ///< X.Y, or the major alone where any minor will do. Empty for a build without CUDA.
+  Version cudnn;         ///< As far as the files say.
+  std::string gpu_list;  ///< Such as `sm_80, compute_90`, where it states what it was built for.
+
+  // Its files.
+  void (*read)(Framework&, const fs::path& site) = nullptr;
+  void (*open)(const FileOpener&) = nullptr;  ///< What it loads when it is imported and then uses a GPU.
+  Strings gpu_code;          ///< The files that may hold its kernels, unless it compiles them at run time.
+  Strings linked_libraries;  ///< The starts of the names that its extensions link to.
+
+  // How it is installed.
+  std::string distribution;     ///< pip's name for the plain build.
+  std::string gpu_requirement;  ///< What to ask pip for instead. `{}` is the CUDA major.
+  std::vector<Version>
+      builds_by_index;               ///< Or else its builds, where only the package index tells them apart.
+  bool upgrades_in_place = false;    ///< The GPU build adds to the plain one.
+  bool builds_share_folder = false;  ///< So one build overwrites another.
+  bool has_older_builds = false;     ///< An installer can be asked for the build for an older CUDA.
+  bool takes_system_cudnn = false;   ///< So a cuDNN wheel would not reach it.
+
+  // What it does.
+  bool builds_extensions = false;  ///< With the toolkit's nvcc, which must be of its own CUDA.
+  bool falls_back_to_cpu = false;  ///< When a library is missing.
+  bool uses_xla = false;
+  std::string xla_root_variable;  ///< One that names a further toolkit for XLA to search.
 
   /// `torch 2.8.0 (CUDA 12.8)`
   std::string describe() const;
+  /// Whether a file is an extension that needs it to be imported first.
+  bool is_linked_by(const fs::path& file) const;
+  void open_in(loader::LoadPlan& plan, const Python& python) const;
 };
 
+/// The rows, with nothing read.
+const std::vector<Framework>& known_frameworks();
 /// The frameworks that this Python would import, read from their files.
 std::vector<Framework> frameworks_of(const Python& python);
+/// The version in the name of a `*.dist-info` folder.
+std::string version_of_dist_info(const fs::path& folder);
 
 }  // namespace cudaenv::python

@@ -46,13 +46,6 @@ fs::path behind_pyenv_shim(const fs::path& shim, const Environment& environment,
   return first_on_path(environment, "python3", true);
 }
 
-std::string venv_setting(const std::string& configuration, std::string_view key) {
-  for (const std::string& line : split(configuration, '\n')) {
-    if (trim(before(line, "=")) == key) return std::string(trim(after(line, "=")));
-  }
-  return {};
-}
-
 /// `python3.11`, the name of the folder under `lib`.
 std::string library_name(const fs::path& interpreter, const fs::path& prefix) {
   std::string real = name_of(real_path(interpreter));
@@ -70,11 +63,10 @@ void add_base_folders(Paths& folders, const fs::path& prefix, const std::string&
                       "site-packages");
   }
   for (const std::string& pattern :
-       {fmt::format("local/lib/{}/dist-packages", library),
-        fmt::format("local/lib64/{}/site-packages", library),
-        fmt::format("local/lib/{}/site-packages", library), fmt::format("lib64/{}/site-packages", library),
-        fmt::format("lib/{}/site-packages", library), std::string("lib/python3/dist-packages")}) {
-    if (is_folder(prefix / pattern)) add_once(folders, real_path(prefix / pattern));
+       words("local/lib/{}/dist-packages local/lib64/{}/site-packages local/lib/{}/site-packages "
+             "lib64/{}/site-packages lib/{}/site-packages lib/python3/dist-packages")) {
+    const fs::path folder = prefix / replace_all(pattern, "{}", library);
+    if (is_folder(folder)) add_once(folders, real_path(folder));
   }
 }
 
@@ -91,6 +83,14 @@ fs::path interpreter_of_script(const fs::path& script, const Environment& enviro
 }
 
 }  // namespace
+
+std::string assigned_in(const std::string& source, std::string_view name) {
+  for (const std::string& line : split(source, '\n')) {
+    if (line.starts_with(name) && trim(before(before(line, "="), ":")) == name)
+      return std::string(trim(before(after(line, "="), " #"), " \t\r'\""));
+  }
+  return {};
+}
 
 std::optional<Python> python_at(const fs::path& path, const Environment& environment) {
   Python python{.interpreter = is_folder(path)
@@ -109,8 +109,8 @@ std::optional<Python> python_at(const fs::path& path, const Environment& environ
     if (is_folder(folder)) add_once(python.site_folders, real_path(folder));
   }
   if (venv) python.site_folders.push_back(outer / "lib" / library / "site-packages");
-  if (!venv || lower(venv_setting(*venv, "include-system-site-packages")) == "true") {
-    const fs::path home = venv ? fs::path(venv_setting(*venv, "home")).parent_path() : base;
+  if (!venv || lower(assigned_in(*venv, "include-system-site-packages")) == "true") {
+    const fs::path home = venv ? fs::path(assigned_in(*venv, "home")).parent_path() : base;
     add_base_folders(python.site_folders, home.empty() ? base : home, library, environment);
   }
   return python;

@@ -2,8 +2,6 @@
 
 // Which Python a command would run, and where its packages are, worked out without starting it.
 
-#include <optional>
-
 #include "base/environment.hpp"
 
 namespace cudaenv::python {
@@ -14,6 +12,9 @@ struct Python {
   Paths site_folders;  ///< In import order. Some may not exist yet.
   Paths settings;      ///< The pyenv files that chose it.
 };
+
+/// The value of a top-level `name = 'text'` or `name: Type = 'text'`, in Python or in pyvenv.cfg.
+std::string assigned_in(const std::string& source, std::string_view name);
 
 /// From an interpreter, a pyenv shim or an environment's folder.
 std::optional<Python> python_at(const fs::path& path, const Environment& environment);

@@ -10,6 +10,10 @@ namespace cudaenv::python {
 struct WheelLibraries {
   toolkit::Contents contents;  ///< Shared libraries only, all under `lib/`.
   toolkit::Versions versions;
+
+  Version version_of(const std::string& component) const {
+    return versions.contains(component) ? versions.at(component) : Version();
+  }
 };
 
 /// Whether wheel_libraries could find any. It costs a few `stat` calls.

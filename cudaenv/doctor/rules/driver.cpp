@@ -1,285 +1,248 @@
 // Which libcuda is loaded, whether it works, and whether it is new enough.
 
-#include "doctor/fixes.hpp"
 #include "doctor/rules/rules.hpp"
-#include "toolkit/catalogue.hpp"
 
 namespace cudaenv::doctor {
 namespace {
 
-using namespace machine::cuda_error;
+namespace cuda_error = machine::cuda_error;
+using machine::Container;
 constexpr int nvml_version_mismatch = 18;
 
-bool is_stub(const fs::path& library) { return name_of(real_path(library).parent_path()) == "stubs"; }
-
-/// The library of the kernel's own driver, beside a winner that is not.
-fs::path hosts_library_beside(const machine::DriverFacts& driver) {
-  return first_existing(driver.library().parent_path(), {"libcuda.so." + driver.kernel_version});
+std::string real_folder_name(const Facts& facts, const fs::path& library) {
+  return name_of(facts.real(library).parent_path());
 }
 
-/// Whether the loader finds the library of the kernel's own driver anywhere.
-bool finds_hosts_library(const machine::DriverFacts& driver) {
-  const Version kernel = Version::leading(driver.kernel_version);
-  return std::ranges::any_of(
-      driver.copies, [&](const loader::LibraryHit& copy) { return machine::driver_of(copy.path) == kernel; });
+bool is_stub(const Facts& facts) {
+  return facts.driver.status == cuda_error::stub_library ||
+         real_folder_name(facts, facts.driver.library()) == "stubs";
+}
+
+/// Whether the winning libcuda is older or newer than the kernel's driver. Equal where either is unknown.
+std::strong_ordering winner_against_kernel(const Facts& facts) {
+  const Version kernel = Version::leading(facts.driver.kernel_version);
+  const Version& winner = facts.driver_files.winners_driver;
+  return winner.empty() || kernel.empty() ? std::strong_ordering::equal : winner <=> kernel;
 }
 
 /// Whether the winner was put over a driver that is whole, as a forward-compatibility library is. Such a
 /// library may sit anywhere. After an upgrade without a reboot, none of the old driver's libraries is left.
-bool is_compat(const machine::DriverFacts& driver) {
-  const Version kernel = Version::leading(driver.kernel_version);
-  const Version own = machine::driver_of(driver.library());
-  if (contains(name_of(real_path(driver.library()).parent_path()), "compat")) return true;
-  if (kernel.empty() || own <= kernel || driver.nvml_status == nvml_version_mismatch) return false;
-  return driver.status == 0 || !hosts_library_beside(driver).empty() ||
-         driver.nvml_version == driver.kernel_version || finds_hosts_library(driver);
+bool is_compat(const Facts& facts) {
+  const DriverFacts& driver = facts.driver;
+  if (contains(real_folder_name(facts, driver.library()), "compat")) return true;
+  if (std::is_lteq(winner_against_kernel(facts)) || driver.nvml_status == nvml_version_mismatch) return false;
+  return driver.status == 0 || !facts.driver_files.kernels_beside.empty() ||
+         driver.nvml_version == driver.kernel_version || facts.driver_files.finds_kernels;
 }
 
-/// Stops the loader from finding this copy.
-std::string demote(const Facts& facts, const loader::LibraryHit& hit, Strings& evidence) {
-  const fs::path folder = hit.path.parent_path();
-  append(evidence, origin_of(facts, hit));
-  if (hit.rule == loader::Rule::ld_library_path) return drop_folders(facts, "LD_LIBRARY_PATH", {folder});
-  if (const fs::path hosts = hosts_library_beside(facts.driver); !hosts.empty())
-    return as_owner_of(folder, {"ln", "-sfn", name_of(hosts), hit.path.string()});
-  if (facts.driver.copies.size() > 1)
-    return put_first(facts, "LD_LIBRARY_PATH", facts.driver.copies.back().path.parent_path());
-  for (const fs::path& file : expand("/etc/ld.so.conf.d", "*.conf")) {
-    if (words(read_or_empty(file)) == Strings{folder.string()})
-      return fmt::format("{} && {}", as_owner_of("/etc", {"mv", file.string(), file.string() + ".off"}),
-                         as_owner_of("/etc", {"/sbin/ldconfig"}));
-  }
-  return {};
+bool is_of_another_driver(const Facts& facts) {
+  return std::is_neq(winner_against_kernel(facts)) && !is_compat(facts);
 }
 
-std::optional<Finding> wrong_library(const Facts& facts) {
-  const machine::DriverFacts& driver = facts.driver;
-  if (driver.copies.empty()) return std::nullopt;
-  const loader::LibraryHit& winner = driver.copies[0];
-  const Version kernel = Version::leading(driver.kernel_version);
-  const Version own = machine::driver_of(winner.path);
-  const bool differs = !own.empty() && !kernel.empty() && own != kernel;
-  Finding finding{.code = "wrong-libcuda", .evidence = {real_path(winner.path).string()}};
-  if (driver.status == stub_library || is_stub(winner.path)) {
-    finding.message =
-        fmt::format("{} is a stub for linking, not a driver, so every CUDA call fails", winner.path);
-  } else if (!driver.wsl_folder.empty()) {
-    if (same_file(winner.path, driver.wsl_folder / "libcuda.so.1")) return std::nullopt;
-    finding.code = "wsl-libcuda";
-    finding.message = fmt::format(
-        "{} is a Linux driver's, and hides the one that Windows supplies in {}. Uninstall the Linux driver's "
+/// Stops the loader from finding the winner.
+std::string demote_winner(const Facts& facts) {
+  const std::vector<LibraryHit>& copies = facts.driver.copies;
+  const DriverFiles& files = facts.driver_files;
+  const fs::path folder = copies[0].path.parent_path();
+  if (copies[0].rule == Rule::ld_library_path) return drop_folders(facts, {folder});
+  if (!files.kernels_beside.empty())
+    return as_owner_of(facts, folder, {"ln", "-sfn", name_of(files.kernels_beside), copies[0].path.string()});
+  if (copies.size() > 1) return put_first(facts, "LD_LIBRARY_PATH", copies.back().path.parent_path());
+  const std::string& file = files.loader_file.string();
+  if (file.empty()) return {};
+  return as_owner_of(facts, "/etc", {"mv", file, file + ".off"}) + " && " +
+         as_owner_of(facts, "/etc", {"/sbin/ldconfig"});
+}
+
+/// What the winning libcuda is, when that is not the driver's own; else empty.
+std::string wrong_winner(const Facts& facts) {
+  const DriverFacts& driver = facts.driver;
+  const DriverFiles& files = facts.driver_files;
+  if (driver.copies.empty()) return {};
+  if (is_stub(facts)) return "a stub for linking, not a driver, so every CUDA call fails";
+  if (!driver.wsl_folder.empty() && files.wsls_wins) return {};
+  if (!driver.wsl_folder.empty())
+    return fmt::format(
+        "a Linux driver's, and hides the one that Windows supplies in {}. Uninstall the Linux driver's "
         "packages for good",
-        winner.path, driver.wsl_folder);
-  } else if (is_compat(driver) && (driver.is_refused() || (differs && own < kernel))) {
-    finding.message = fmt::format(
-        "{} is a compat library, and outranks the host's own. It works only over an older driver, on data "
-        "centre GPUs",
-        winner.path);
-  } else if (differs && !is_compat(driver) && finds_hosts_library(driver)) {
-    finding.message =
-        fmt::format("{} is left over from driver {}, and hides the library of {}", winner.path, own, kernel);
-  } else {
-    return std::nullopt;
-  }
-  finding.fix = demote(facts, winner, finding.evidence);
-  if (finding.code == "wsl-libcuda") finding.fix = put_first(facts, "LD_LIBRARY_PATH", driver.wsl_folder);
-  return finding;
+        driver.wsl_folder);
+  if (is_compat(facts) && (driver.is_refused() || std::is_lt(winner_against_kernel(facts))))
+    return "a compat library, and outranks the host's own. It works only over an older driver, on data "
+           "centre GPUs";
+  if (!is_of_another_driver(facts) || !files.finds_kernels) return {};
+  return fmt::format("left over from driver {}, and hides the library of {}", files.winners_driver,
+                     Version::leading(driver.kernel_version));
 }
 
 /// Numba, Triton and others open the name that has no version.
-void check_unversioned_name(const Facts& facts, Findings& findings) {
-  const machine::DriverFacts& driver = facts.driver;
-  const fs::path unversioned = loader::LibrarySearch(facts.environment).find("libcuda.so");
+void check_unversioned_libcuda(const Facts& facts, Reporter& report) {
+  const fs::path& unversioned = facts.driver_files.unversioned;
   const fs::path folder = unversioned.parent_path();
-  const Paths listed = facts.environment.folders("LD_LIBRARY_PATH");
-  if (is_stub(unversioned) &&
-      std::ranges::any_of(listed, [&](const fs::path& one) { return same_file(one, folder); })) {
-    findings.push_back({"wrong-libcuda", driver.present() ? Severity::error : Severity::warning,
-                        fmt::format("{} is a stub for linking, and programs that open libcuda.so get it as "
-                                    "their driver. Stubs belong on LIBRARY_PATH",
-                                    unversioned),
-                        origin_of(facts, "LD_LIBRARY_PATH", folder.string()),
-                        drop_folders(facts, "LD_LIBRARY_PATH", {folder})});
-  } else if (unversioned.empty() && is_file(driver.wsl_folder / "libcuda.so")) {
-    findings.push_back({"wsl-libcuda",
-                        Severity::note,
-                        "Programs that open the driver as libcuda.so will not find it, since WSL's folder is "
-                        "not searched for that name",
-                        {(driver.wsl_folder / "libcuda.so").string()},
-                        put_first(facts, "LD_LIBRARY_PATH", driver.wsl_folder)});
+  const auto is_its_folder = [&](const fs::path& entry) { return facts.real(entry) == facts.real(folder); };
+  if (real_folder_name(facts, unversioned) == "stubs" &&
+      std::ranges::any_of(facts.environment.folders("LD_LIBRARY_PATH"), is_its_folder)) {
+    report(facts.driver.present() ? error : warning, "wrong-libcuda",
+           fmt::format("{} is a stub for linking, and programs that open libcuda.so get it as their driver. "
+                       "Stubs belong on LIBRARY_PATH",
+                       unversioned),
+           origin_of(facts, "LD_LIBRARY_PATH", folder), drop_folders(facts, {folder}));
+  } else if (unversioned.empty() && facts.driver_files.wsl_has_unversioned) {
+    report(note, "wsl-libcuda",
+           "Programs that open the driver as libcuda.so will not find it, since WSL's folder is not searched "
+           "for that name",
+           facts.driver.wsl_folder / "libcuda.so",
+           put_first(facts, "LD_LIBRARY_PATH", facts.driver.wsl_folder));
   }
-}
-
-Finding unusable(std::string message, Strings evidence, std::string fix,
-                 Severity severity = Severity::error) {
-  return {"driver-not-usable", severity, std::move(message), std::move(evidence), std::move(fix)};
 }
 
 /// Empty for a kind of container whose way of passing GPUs is unknown.
-std::string start_with_gpus(machine::Container container) {
-  switch (container) {
-    case machine::Container::docker:
-      return "docker run --gpus all IMAGE";
-    case machine::Container::podman:
-      return "podman run --device nvidia.com/gpu=all IMAGE";
-    case machine::Container::apptainer:
-      return "apptainer run --nv IMAGE";
-    case machine::Container::singularity:
-      return "singularity run --nv IMAGE";
-    case machine::Container::kubernetes:
-      return "kubectl set resources deployment/NAME --limits=nvidia.com/gpu=1";
-    case machine::Container::none:
-    case machine::Container::other:
-      break;
-  }
-  return {};
+std::string start_with_gpus(Container container) {
+  const std::map<Container, std::string> commands{
+      {Container::docker, "docker run --gpus all IMAGE"},
+      {Container::podman, "podman run --device nvidia.com/gpu=all IMAGE"},
+      {Container::apptainer, "apptainer run --nv IMAGE"},
+      {Container::singularity, "singularity run --nv IMAGE"},
+      {Container::kubernetes, "kubectl set resources deployment/NAME --limits=nvidia.com/gpu=1"}};
+  return commands.contains(container) ? commands.at(container) : "";
+}
+
+Finding unusable(std::string message, Strings evidence, std::string fix, Severity severity = error) {
+  return {"driver-not-usable", severity, std::move(message), std::move(evidence), std::move(fix)};
 }
 
 Finding absent_driver(const Facts& facts) {
-  const machine::DriverFacts& driver = facts.driver;
+  const DriverFacts& driver = facts.driver;
   const bool has_module = !driver.kernel_version.empty() || driver.is_jetson;
   Strings evidence{has_module
                        ? "the kernel module is " + (driver.is_jetson ? "Jetson's" : driver.kernel_version)
                        : "no /sys/module/nvidia",
                    driver.copies.empty() ? "the loader finds no libcuda.so.1"
-                                         : fmt::format("{} finds no GPU", driver.library())};
+                                         : driver.library().string() + " finds no GPU"};
   if (driver.in_container() &&
       (has_module || !driver.cards.empty() || facts.environment.has("NVIDIA_VISIBLE_DEVICES"))) {
     return unusable(
         "This container was started without GPUs. Builds work; a run fails with error 35, which blames the "
         "driver's age",
-        evidence, start_with_gpus(driver.container), has_module ? Severity::warning : Severity::note);
+        evidence, start_with_gpus(driver.container), has_module ? warning : note);
   }
   if (has_module)
     return unusable("The driver's kernel module is loaded, but its libraries are not installed", evidence,
                     "");
   if (driver.cards.empty()) {
+    const std::string hint = driver.in_container() ? "; a container must be started with its GPUs" : "";
     return unusable(
-        fmt::format("There is no NVIDIA GPU or driver here. Builds work, but nothing will run on a GPU{}",
-                    driver.in_container() ? "; a container must be started with its GPUs" : ""),
-        evidence, "", Severity::note);
+        "There is no NVIDIA GPU or driver here. Builds work, but nothing will run on a GPU" + hint, evidence,
+        "", note);
   }
-  evidence.push_back(fmt::format("{} is an NVIDIA GPU", driver.cards[0]));
-  const char* reason =
-      is_folder("/sys/module/nouveau")
+  evidence.push_back(driver.cards[0].string() + " is an NVIDIA GPU");
+  const std::string reason =
+      facts.driver_files.has_nouveau
           ? "nouveau holds it. Install NVIDIA's driver and reboot"
           : "the driver is not installed, was not rebuilt for this kernel, or is refused by Secure Boot";
-  return unusable(fmt::format("The GPU has no NVIDIA kernel module: {}", reason), evidence,
-                  "sudo modprobe nvidia");
+  return unusable("The GPU has no NVIDIA kernel module: " + reason, evidence, "sudo modprobe nvidia");
 }
 
 Finding no_visible_device(const Facts& facts, const Strings& evidence) {
-  const std::optional<std::string> visible = facts.environment.find("CUDA_VISIBLE_DEVICES");
-  if (!visible) {
-    return facts.driver.in_container() ? unusable("The driver works, but this container was given no GPU",
-                                                  evidence, start_with_gpus(facts.driver.container))
-                                       : unusable(
-                                             "The driver works, but this process is given no GPU; on a "
-                                             "cluster, ask the scheduler for one",
-                                             evidence, "nvidia-smi -L");
+  const DriverFacts& driver = facts.driver;
+  if (driver.visible_devices) {
+    const bool deliberate = is_one_of(*driver.visible_devices, {"", "-1"});
+    return {
+        "env-var-mistake", deliberate ? note : error,
+        deliberate ? "CUDA_VISIBLE_DEVICES hides every GPU" : "CUDA_VISIBLE_DEVICES names no GPU that exists",
+        origin_of(facts, "CUDA_VISIBLE_DEVICES"), set_variable(facts, "CUDA_VISIBLE_DEVICES", "")};
   }
-  const bool deliberate = is_one_of(*visible, {"", "-1"});
-  return {
-      "env-var-mistake", deliberate ? Severity::note : Severity::error,
-      deliberate ? "CUDA_VISIBLE_DEVICES hides every GPU" : "CUDA_VISIBLE_DEVICES names no GPU that exists",
-      origin_of(facts, "CUDA_VISIBLE_DEVICES"), set_variable(facts, "CUDA_VISIBLE_DEVICES", "")};
+  if (driver.in_container())
+    return unusable("The driver works, but this container was given no GPU", evidence,
+                    start_with_gpus(driver.container));
+  return unusable(
+      "The driver works, but this process is given no GPU; on a cluster, ask the scheduler for one", evidence,
+      "nvidia-smi -L");
 }
 
 std::optional<Finding> unusable_driver(const Facts& facts) {
-  const machine::DriverFacts& driver = facts.driver;
+  const DriverFacts& driver = facts.driver;
   if (driver.copies.empty()) return absent_driver(facts);
-  const fs::path library = real_path(driver.library());
+  const std::string library = facts.real(driver.library()).string();
   if (!driver.failure.empty())
-    return unusable(fmt::format("The driver's library {}", driver.failure), {library.string()},
-                    "sudo dmesg | grep NVRM");
-  const Version own = machine::driver_of(library);
-  const bool differs = !own.empty() && !driver.kernel_version.empty() && !is_compat(driver) &&
-                       own != Version::leading(driver.kernel_version);
+    return unusable("The driver's library " + driver.failure, {library}, "sudo dmesg | grep NVRM");
   Strings evidence{fmt::format("{} answers {}", library, driver.status)};
-  if (differs || driver.nvml_status == nvml_version_mismatch || driver.is_refused()) {
-    append(evidence, {"the kernel module is " + driver.kernel_version,
-                      fmt::format("NVML answers {}", driver.nvml_status)});
+  if (is_of_another_driver(facts) || driver.nvml_status == nvml_version_mismatch || driver.is_refused()) {
+    evidence.push_back("the kernel module is " + driver.kernel_version);
+    evidence.push_back(fmt::format("NVML answers {}", driver.nvml_status));
     return unusable(
         "The driver's libraries and its loaded kernel module are out of step, as after an upgrade", evidence,
         "sudo reboot");
   }
   if (driver.status == 0) return std::nullopt;
-  if (!driver.in_kernel() && driver.status == no_device && !facts.environment.has("CUDA_VISIBLE_DEVICES"))
-    return absent_driver(facts);
-  if (driver.status == no_device) return no_visible_device(facts, evidence);
-  if (driver.status == system_not_ready)
+  if (driver.status == cuda_error::no_device)
+    return driver.in_kernel() || driver.visible_devices ? no_visible_device(facts, evidence)
+                                                        : absent_driver(facts);
+  if (driver.status == cuda_error::system_not_ready)
     return unusable("These GPUs need the fabric manager, of the driver's own version", evidence,
                     "sudo systemctl restart nvidia-fabricmanager");
-  if (driver.status != machine::cuda_error::unknown)
+  if (driver.status != cuda_error::unknown)
     return unusable(fmt::format("The driver will not start: error {}", driver.status), evidence,
                     "sudo dmesg | grep NVRM");
-  const bool has_uvm = is_folder("/sys/module/nvidia_uvm");
-  if (!is_present("/dev/nvidia-uvm")) evidence.emplace_back("no /dev/nvidia-uvm");
-  return unusable(fmt::format("The driver will not start, and its nvidia_uvm module is {}",
-                              has_uvm ? "probably stuck, as after a suspend" : "not loaded"),
-                  evidence,
-                  fmt::format("{}sudo nvidia-modprobe -c 0 -u", has_uvm ? "sudo rmmod nvidia_uvm && " : ""));
+  if (!facts.driver_files.has_uvm_device) evidence.emplace_back("no /dev/nvidia-uvm");
+  const std::string fault = "The driver will not start, and its nvidia_uvm module is ";
+  const std::string load = "sudo nvidia-modprobe -c 0 -u";
+  if (!facts.driver_files.has_uvm_module) return unusable(fault + "not loaded", evidence, load);
+  return unusable(fault + "probably stuck, as after a suspend", evidence, "sudo rmmod nvidia_uvm && " + load);
 }
 
-Finding too_old(const Facts& facts, const std::string& subject, const Version& release,
-                const fs::path& file) {
-  const std::string oldest = compat::oldest_driver_for({release[0], release[1]});
-  return {.code = "driver-too-old",
-          .message =
-              fmt::format("The {} is too old for {}{}. Upgrade the driver, or go back to a CUDA that it runs",
-                          facts.driver.describe(), subject, oldest.empty() ? "" : ", which needs " + oldest),
-          .evidence = {facts.driver.kernel_version.empty() ? facts.driver.library().string()
-                                                           : "/sys/module/nvidia/version",
-                       file.string()},
-          .leads_to = {"framework-without-gpu", "cuda-major-missing", "unversioned-so-missing"}};
-}
-
-void check_age(const Facts& facts, Findings& findings) {
-  const machine::DriverFacts& driver = facts.driver;
-  Version newest;
-  for (const Version& release : compat::known_releases())
-    newest = driver.fit(release) == compat::DriverFit::fits ? release : newest;
+void check_driver_age(const Facts& facts, Reporter& report) {
+  const DriverFacts& driver = facts.driver;
+  const auto too_old = [&](const std::string& subject, const Version& release) {
+    const std::string oldest = compat::oldest_driver_for({release[0], release[1]});
+    return fmt::format("The {} is too old for {}{}. Upgrade the driver, or go back to a CUDA that it runs",
+                       driver.describe(), subject, oldest.empty() ? "" : ", which needs " + oldest);
+  };
+  const fs::path source = driver.kernel_version.empty() ? driver.library() : "/sys/module/nvidia/version";
+  const Version newest = newest_for_driver(facts);
   for (const Import& one : facts.imports) {
-    const python::Framework& framework = one.framework;
-    if (framework.cuda.empty() || driver.fit(framework.cuda) != compat::DriverFit::too_old) continue;
-    findings.push_back(too_old(facts, framework.describe(), framework.cuda, framework.folder));
-    // These two publish builds for several CUDA releases that an installer can be asked for.
-    if (is_one_of(framework.name, {"torch", "cupy"}) && newest[0] >= 11)
-      findings.back().fix = install_build(facts, framework, newest);
+    const Framework& framework = one.framework;
+    if (driver.fit(framework.cuda) != DriverFit::too_old) continue;
+    report(error, "driver-too-old", too_old(framework.describe(), framework.cuda), {source, framework.folder},
+           framework.has_older_builds && newest[0] >= 11 ? install_build(facts, framework, newest) : "",
+           {"framework-without-gpu", "cuda-major-missing", "unversioned-so-missing"});
   }
   if (!facts.toolkit) return;
   const Version& release = facts.toolkit->release;
-  if (driver.fit(release) == compat::DriverFit::too_old) {
-    Finding finding = too_old(facts, describe(*facts.toolkit), release, facts.toolkit_home);
-    const Import* own = facts.gpu_framework();
-    if (own != nullptr && own->framework.cuda[0] != release[0])
-      finding.severity = once_compiled(facts, Severity::error);
-    finding.leads_to.clear();
-    finding.fix = switch_or_install(
-        facts,
-        [&](const toolkit::Install& other) { return driver.fit(other.release) == compat::DriverFit::fits; },
-        newest);
-    findings.push_back(std::move(finding));
+  if (driver.fit(release) == DriverFit::too_old) {
+    const auto runs = [&](const Install& other) { return driver.fit(other.release) == DriverFit::fits; };
+    const Import* leader = facts.gpu_framework();
+    const bool is_for_builds_only = leader != nullptr && leader->framework.cuda[0] != release[0];
+    report(is_for_builds_only ? once_compiled(facts, error) : error, "driver-too-old",
+           too_old(describe(*facts.toolkit), release), {source, facts.toolkit_home},
+           switch_or_install(facts, runs, newest));
   } else if (!driver.supported.empty() && driver.supported != release) {
-    findings.push_back(
-        {"smi-is-not-toolkit",
-         Severity::note,
-         fmt::format(
-             "nvidia-smi says CUDA {}, the newest that the driver supports, and the toolkit is {}. They need "
-             "not match{}",
-             driver.supported, release,
-             driver.supported < release ? ", but build for your GPU's own architecture, not PTX" : ""),
-         {driver.library().string(), facts.toolkit_home.string()}});
+    report(
+        note, "smi-is-not-toolkit",
+        fmt::format("nvidia-smi says CUDA {}, the newest that the driver supports, and the toolkit is {}. "
+                    "They need not match{}",
+                    driver.supported, release,
+                    driver.supported < release ? ", but build for your GPU's own architecture, not PTX" : ""),
+        {driver.library(), facts.toolkit_home});
   }
+}
+
+void check_driver(const Facts& facts, Reporter& report) {
+  const DriverFacts& driver = facts.driver;
+  // What the wrong library answers says nothing of the driver.
+  if (const std::string what = wrong_winner(facts); !what.empty()) {
+    const bool hides_wsls = !driver.wsl_folder.empty() && !is_stub(facts);
+    report(error, hides_wsls ? "wsl-libcuda" : "wrong-libcuda", driver.library().string() + " is " + what,
+           {facts.real(driver.library()), origin_of(facts, driver.copies[0])},
+           hides_wsls ? put_first(facts, "LD_LIBRARY_PATH", driver.wsl_folder) : demote_winner(facts));
+    return;
+  }
+  check_unversioned_libcuda(facts, report);
+  if (auto fault = unusable_driver(facts)) report.findings.push_back(std::move(*fault));
+  if (driver.present()) check_driver_age(facts, report);
 }
 
 }  // namespace
 
-void check_driver(const Facts& facts, Findings& findings) {
-  if (auto wrong = wrong_library(facts)) return findings.push_back(std::move(*wrong));
-  check_unversioned_name(facts, findings);
-  if (auto unusable = unusable_driver(facts)) findings.push_back(std::move(*unusable));
-  if (facts.driver.present()) check_age(facts, findings);
-}
+const Topic driver_rules{.always = {check_driver}};
 
 }  // namespace cudaenv::doctor

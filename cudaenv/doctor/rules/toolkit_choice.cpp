@@ -1,131 +1,91 @@
 // Whether PATH, CUDA_HOME and /usr/local/cuda agree on one toolkit.
 
-#include "doctor/fixes.hpp"
 #include "doctor/rules/rules.hpp"
-#include "link/state.hpp"
 
 namespace cudaenv::doctor {
 namespace {
 
-const Strings what_a_wrong_toolkit_causes{"toolkit-framework-mismatch",
-                                          "host-compiler-or-glibc",
-                                          "build-arch-unsupported",
-                                          "mixed-toolkit-components",
-                                          "toolkit-incomplete",
-                                          "stale-build-cache",
-                                          "conda-layout"};
+using link::default_link;
 
-bool holds_toolkit(const fs::path& folder) {
-  return folder.is_absolute() &&
-         (!first_existing(folder, {"bin/nvcc", "include/cuda_runtime.h", toolkit::view_mark}).empty() ||
-          !expand(folder, "lib*/libcudart.so*").empty());
-}
+const Strings what_a_wrong_toolkit_causes = words(
+    "toolkit-framework-mismatch host-compiler-or-glibc build-arch-unsupported mixed-toolkit-components "
+    "toolkit-incomplete stale-build-cache conda-layout");
 
 /// What a bad value was probably meant to be; empty to unset it.
-std::string mended_home(const Facts& facts, const std::string& value) {
-  const toolkit::Install* first =
-      facts.compilers.empty() || !facts.compilers[0].toolkit ? nullptr : &*facts.compilers[0].toolkit;
-  if (first != nullptr && first->standard) return first->root.string();
-  if (first != nullptr) return {};
-  for (const std::string& piece : split(value, ':')) {
-    fs::path folder = piece.starts_with("~/") ? fmt::format("{}{}", facts.places.home, piece.substr(1))
-                                              : std::string(trim(piece, " \r\"'"));
-    for (int up = 0; up < 3 && !folder.empty(); ++up, folder = folder.parent_path()) {
-      if (holds_toolkit(folder)) return folder.string();
-    }
-  }
-  return facts.link_toolkit ? link::default_link : "";
+fs::path mended_home(const Facts& facts, const BadHome& home) {
+  if (!facts.compilers.empty() && facts.compilers[0].toolkit)
+    return facts.compilers[0].toolkit->standard ? facts.compilers[0].toolkit->root : "";
+  return home.root_nearby.empty() && facts.link_toolkit ? default_link : home.root_nearby;
 }
 
-void check_home_values(const Facts& facts, Findings& findings) {
-  for (const std::string name :
-       {"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDAToolkit_ROOT", "CUDA_TOOLKIT_ROOT_DIR"}) {
-    const std::string& value = facts.environment.get(name);
-    const bool is_read = facts.home_toolkit && same_file(value, facts.toolkit_home);
-    if (value.empty() || is_read || holds_toolkit(value)) continue;
-    std::string problem =
-        is_present(value) ? "names no toolkit's root" : "names a folder that does not exist";
+void check_home_values(const Facts& facts, Reporter& report) {
+  for (const BadHome& home : facts.bad_homes) {
+    const std::string& value = facts.environment.get(home.variable);
+    const char* problem = home.exists ? "names no toolkit's root" : "names a folder that does not exist";
     if (contains(value, ":")) problem = "was added to like PATH, but it must be one folder, with no colon";
-    findings.push_back({"cuda-home-wrong", Severity::error,
-                        fmt::format("{} {}. Builds will look for {}/bin/nvcc", name, problem, value),
-                        origin_of(facts, name), set_variable(facts, name, mended_home(facts, value))});
+    report(error, "cuda-home-wrong",
+           fmt::format("{} {}. Builds will look for {}/bin/nvcc", home.variable, problem, value),
+           origin_of(facts, home.variable),
+           set_variable(facts, home.variable, mended_home(facts, home).string()));
   }
-  const std::string& compiler = facts.environment.get("CUDACXX");
-  if (!compiler.empty() && facts.environment.find_typed_program(compiler).empty() &&
-      facts.environment.find_typed_program(std::string(before(compiler, " "))).empty()) {
-    findings.push_back({"cuda-home-wrong", Severity::error,
-                        "CUDACXX names no program, so CMake will find no CUDA compiler",
-                        origin_of(facts, "CUDACXX"), set_variable(facts, "CUDACXX", "")});
-  }
+  if (!facts.has_bad_cudacxx) return;
+  report(error, "cuda-home-wrong", "CUDACXX names no program, so CMake will find no CUDA compiler",
+         origin_of(facts, "CUDACXX"), set_variable(facts, "CUDACXX", ""));
 }
 
-bool is_system_folder(const fs::path& folder) {
-  return is_one_of(folder.string(), {"/bin", "/usr/bin", "/usr/local/bin"});
+bool is_in_system_folder(const CompilerOnPath& nvcc) {
+  return is_one_of(nvcc.path.parent_path().string(), {"/bin", "/usr/bin", "/usr/local/bin"});
 }
 
 bool was_appended(const Facts& facts, const fs::path& folder) {
+  const auto is_it = [&](const std::string& entry) { return facts.real(entry) == facts.real(folder); };
   return std::ranges::any_of(facts.rc_lines, [&](const RcLine& line) {
-    return line.variable == "PATH" && line.appends() &&
-           std::ranges::any_of(split(line.value, ':'),
-                               [&](const std::string& entry) { return same_file(entry, folder); });
+    return line.variable == "PATH" && line.appends() && std::ranges::any_of(split(line.value, ':'), is_it);
   });
 }
 
-bool is_active(const Facts& facts, const toolkit::Install& toolkit) {
-  return facts.active_toolkit && facts.active_toolkit->same_place(toolkit);
-}
-
 /// The toolkit that the user evidently meant, when the first nvcc is another's.
-const toolkit::Install* meant_instead(const Facts& facts, const CompilerOnPath& first) {
-  const toolkit::Install& winner = *first.toolkit;
+const Install* meant_instead(const Facts& facts, const CompilerOnPath& first) {
+  const Install& winner = *first.toolkit;
+  const std::optional<Install>& home = facts.home_toolkit;
   if (facts.switched && facts.selection)
     return facts.selection->toolkit().same_place(winner) ? nullptr : &facts.selection->toolkit();
-  if (is_active(facts, winner) || (facts.home_toolkit && facts.home_toolkit->same_place(winner)))
-    return nullptr;
-  const bool is_ambient = is_system_folder(first.path.parent_path());
+  if (is_same_toolkit(facts.active_toolkit, winner) || is_same_toolkit(home, winner)) return nullptr;
   for (const CompilerOnPath& later : facts.compilers) {
     if (!later.toolkit || later.toolkit->release == winner.release) continue;
-    const bool is_home = facts.home_toolkit && facts.home_toolkit->same_place(*later.toolkit);
-    if (is_home || was_appended(facts, later.path.parent_path()) ||
-        (is_ambient && later.toolkit->release > winner.release))
+    if (is_same_toolkit(home, *later.toolkit) || was_appended(facts, later.path.parent_path()) ||
+        (is_in_system_folder(first) && later.toolkit->release > winner.release))
       return &*later.toolkit;
   }
-  return is_ambient && facts.home_toolkit && facts.home_toolkit->has("nvcc") &&
-                 facts.home_toolkit->release != winner.release
-             ? &*facts.home_toolkit
-             : nullptr;
+  const bool home_has_another = home && home->has("nvcc") && home->release != winner.release;
+  return is_in_system_folder(first) && home_has_another ? &*home : nullptr;
 }
 
-void check_first_compiler(const Facts& facts, Findings& findings) {
+void check_first_compiler(const Facts& facts, Reporter& report) {
   if (facts.compilers.empty() || !facts.compilers[0].toolkit) return;
   const CompilerOnPath& first = facts.compilers[0];
-  const toolkit::Install& winner = *first.toolkit;
-  Strings evidence = origin_of(facts, "PATH", first.path.parent_path().string());
+  const Install& winner = *first.toolkit;
   const bool home_differs = facts.home_toolkit && facts.home_toolkit->release != winner.release;
-  if (home_differs && is_within(first.path, link::default_link)) return;  // The link's fault.
-  if (const toolkit::Install* meant = meant_instead(facts, first)) {
-    for (const CompilerOnPath& other : facts.compilers) {
-      for (const std::string& line : origin_of(facts, "PATH", other.path.parent_path().string()))
-        add_once(evidence, line);
-    }
-    findings.push_back({"nvcc-shadowed", Severity::warning,
-                        fmt::format("{}, of CUDA {}, is first on PATH and hides {}", first.path,
-                                    winner.release, describe(*meant)),
-                        evidence, switch_to(facts, *meant), what_a_wrong_toolkit_causes});
+  if (home_differs && is_within(first.path, default_link)) return;  // The link's fault.
+  if (const Install* meant = meant_instead(facts, first)) {
+    Evidence evidence;
+    for (const CompilerOnPath& nvcc : facts.compilers)
+      evidence.add(origin_of(facts, "PATH", nvcc.path.parent_path()));
+    report(warning, "nvcc-shadowed",
+           fmt::format("{}, of CUDA {}, is first on PATH and hides {}", first.path, winner.release,
+                       describe(*meant)),
+           evidence, switch_to(facts, *meant), what_a_wrong_toolkit_causes);
   } else if (home_differs) {
-    evidence = origin_of(facts, facts.home_variable);
-    evidence.push_back(fmt::format("the first nvcc is {}", first.path));
-    findings.push_back({"cuda-home-wrong", Severity::warning,
-                        fmt::format("{} sends torch and other builds to {}, while PATH gives {}",
-                                    facts.home_variable, describe(*facts.home_toolkit), describe(winner)),
-                        evidence, switch_to(facts, winner), what_a_wrong_toolkit_causes});
-  } else if (is_program("/usr/bin/nvcc") && !facts.environment.has("CUDACXX") &&
-             !is_system_folder(first.path.parent_path())) {
-    findings.push_back({"nvcc-shadowed",
-                        Severity::note,
-                        "CMake looks beside the C++ compiler before PATH, so it will take /usr/bin/nvcc",
-                        {"CUDACXX is not set"},
-                        set_variable(facts, "CUDACXX", first.path.string())});
+    report(warning, "cuda-home-wrong",
+           fmt::format("{} sends torch and other builds to {}, while PATH gives {}", facts.home_variable,
+                       describe(*facts.home_toolkit), describe(winner)),
+           {origin_of(facts, facts.home_variable), "the first nvcc is " + first.path.string()},
+           switch_to(facts, winner), what_a_wrong_toolkit_causes);
+  } else if (facts.at("/usr/bin").has_nvcc && !facts.environment.has("CUDACXX") &&
+             !is_in_system_folder(first)) {
+    report(note, "nvcc-shadowed",
+           "CMake looks beside the C++ compiler before PATH, so it will take /usr/bin/nvcc",
+           "CUDACXX is not set", set_variable(facts, "CUDACXX", first.path.string()));
   }
 }
 
@@ -134,66 +94,56 @@ Strings uses_of_link(const Facts& facts) {
   Strings evidence;
   for (const std::string name : {"PATH", "LD_LIBRARY_PATH"}) {
     for (const fs::path& folder : facts.environment.folders(name)) {
-      if (facts.toolkit && is_within(real_path(folder), facts.toolkit->root)) break;
-      if (is_within(folder, link::default_link)) append(evidence, origin_of(facts, name, folder.string()));
+      if (facts.toolkit && is_within(facts.at(folder).real, facts.toolkit->root)) break;
+      if (is_within(folder, default_link)) append(evidence, origin_of(facts, name, folder));
     }
   }
   return evidence;
 }
 
-std::string relink(const toolkit::Install& toolkit) {
-  return as_owner_of("/usr/local", {this_program().string(), "link", toolkit.root.string()});
-}
-
-void check_link(const Facts& facts, Findings& findings) {
-  const link::LinkState link = link::LinkState::of(link::default_link);
-  if (link.type != link::LinkState::Type::link) return;
-  Finding finding{
-      "cuda-symlink", Severity::warning, "", {fmt::format("{} -> {}", link::default_link, link.target)}};
+void check_link(const Facts& facts, Reporter& report) {
+  if (facts.link.type != link::LinkState::Type::link) return;
+  const std::optional<Install>& linked = facts.link_toolkit;
   const Strings uses = facts.switched ? Strings() : uses_of_link(facts);
-  append(finding.evidence, uses);
-  const toolkit::Install* whole = nullptr;
-  if (!facts.link_toolkit || !facts.link_toolkit->has("nvcc"))
-    whole = facts.installs.best([](const toolkit::Install& toolkit) {
-      return toolkit.standard && toolkit.has("nvcc") && toolkit.kind == toolkit::Kind::system;
-    });
-  if (!is_folder(link::default_link) || (whole != nullptr && !uses.empty())) {
-    finding.message =
-        fmt::format("{}{}{}", link::default_link,
-                    is_folder(link::default_link) ? " leads to a tree with no nvcc" : " leads nowhere",
-                    link.automatic ? "; update-alternatives moves it whenever a package comes or goes" : "");
-    finding.fix = whole != nullptr ? relink(*whole) : as_owner_of("/usr/local", {"rm", link::default_link});
-    if (!uses.empty() || facts.environment.get(facts.home_variable) == link::default_link)
-      finding.leads_to = {"cuda-home-wrong", "toolkit-incomplete", "cuda-major-missing"};
-  } else if (facts.toolkit && facts.link_toolkit && facts.link_toolkit->release != facts.toolkit->release) {
+  const auto as_owner = [&](const Strings& command) { return as_owner_of(facts, "/usr/local", command); };
+  const auto relink = [&](const Install& to) {
+    return as_owner({facts.program.string(), "link", to.root.string()});
+  };
+  const Install* whole = best_toolkit(facts, [&](const Install& other) {
+    return !(linked && linked->has("nvcc")) && other.standard && other.has("nvcc") &&
+           other.kind == toolkit::Kind::system;
+  });
+  const Evidence evidence{fmt::format("{} -> {}", default_link, facts.link.target), uses};
+  const bool is_folder = facts.at(default_link).is_folder;
+  if (!is_folder || (whole != nullptr && !uses.empty())) {
+    const bool is_used = !uses.empty() || facts.environment.get(facts.home_variable) == default_link;
+    report(warning, "cuda-symlink",
+           fmt::format(
+               "{} leads {}{}", default_link, is_folder ? "to a tree with no nvcc" : "nowhere",
+               facts.link.automatic ? "; update-alternatives moves it whenever a package comes or goes" : ""),
+           evidence, whole != nullptr ? relink(*whole) : as_owner({"rm", default_link}),
+           words(is_used ? "cuda-home-wrong toolkit-incomplete cuda-major-missing" : ""));
+  } else if (facts.toolkit && linked && linked->release != facts.toolkit->release) {
     if (uses.empty() && (facts.switched || facts.toolkit->kind != toolkit::Kind::system)) return;
-    finding.severity = uses.empty() ? Severity::note : Severity::warning;
-    finding.message = fmt::format(
-        "{} is CUDA {} but builds use {}{}", link::default_link, facts.link_toolkit->release,
-        describe(*facts.toolkit),
-        uses.empty() ? ", so scripts that name the link get another release" : ", so they mix two releases");
-    finding.fix = uses.empty() ? relink(*facts.toolkit) : switch_to(facts, *facts.toolkit);
-    finding.leads_to = {"mixed-toolkit-components"};
-  } else if (facts.driver.in_container() && !link.group.empty() && facts.link_toolkit &&
-             is_folder(fmt::format("{}/compat", link::default_link)) &&
-             facts.driver.fit(facts.link_toolkit->release) == compat::DriverFit::too_old) {
-    finding.message =
-        "The link goes through update-alternatives, so the container runtime did not set up the compat "
-        "driver. Make it direct in the image";
-    finding.fix =
-        as_owner_of("/usr/local", {"ln", "-sfn", facts.link_toolkit->root.string(), link::default_link});
-  } else {
-    return;
+    const char* harm =
+        uses.empty() ? "scripts that name the link get another release" : "they mix two releases";
+    report(uses.empty() ? note : warning, "cuda-symlink",
+           fmt::format("{} is CUDA {} but builds use {}, so {}", default_link, linked->release,
+                       describe(*facts.toolkit), harm),
+           evidence, uses.empty() ? relink(*facts.toolkit) : switch_to(facts, *facts.toolkit),
+           {"mixed-toolkit-components"});
+  } else if (facts.driver.in_container() && !facts.link.group.empty() && linked &&
+             facts.at("/usr/local/cuda/compat").is_folder &&
+             facts.driver.fit(linked->release) == DriverFit::too_old) {
+    report(warning, "cuda-symlink",
+           "The link goes through update-alternatives, so the container runtime did not set up the compat "
+           "driver. Make it direct in the image",
+           evidence, as_owner({"ln", "-sfn", linked->root.string(), default_link}));
   }
-  findings.push_back(std::move(finding));
 }
 
 }  // namespace
 
-void check_toolkit_choice(const Facts& facts, Findings& findings) {
-  check_link(facts, findings);
-  check_home_values(facts, findings);
-  check_first_compiler(facts, findings);
-}
+const Topic choice_rules{.always = {check_link, check_home_values, check_first_compiler}};
 
 }  // namespace cudaenv::doctor

@@ -1,25 +1,23 @@
 // Misspelt variables, bad entries in path lists, and settings that did not reach this process.
 
-#include "doctor/fixes.hpp"
 #include "doctor/rules/rules.hpp"
 
 namespace cudaenv::doctor {
 namespace {
 
-/// Insertions, deletions, changes and swaps of neighbours.
-std::size_t edits_between(std::string_view left, std::string_view right) {
-  std::vector<std::vector<std::size_t>> cost(left.size() + 1, std::vector<std::size_t>(right.size() + 1));
-  for (std::size_t i = 0; i <= left.size(); ++i) {
-    for (std::size_t j = 0; j <= right.size(); ++j) {
-      cost[i][j] = i + j;
-      if (i == 0 || j == 0) continue;
-      cost[i][j] = std::min({cost[i - 1][j] + 1, cost[i][j - 1] + 1,
-                             cost[i - 1][j - 1] + (left[i - 1] == right[j - 1] ? 0 : 1)});
-      if (i > 1 && j > 1 && left[i - 1] == right[j - 2] && left[i - 2] == right[j - 1])
-        cost[i][j] = std::min(cost[i][j], cost[i - 2][j - 2] + 1);
-    }
-  }
-  return cost.back().back();
+const Strings what_a_lost_folder_causes{"cuda-major-missing", "unversioned-so-missing"};
+
+/// Counts insertions, deletions, changes and swaps of neighbours.
+bool within_edits(std::string_view left, std::string_view right, std::size_t edits) {
+  if (left.empty() || right.empty()) return left.size() + right.size() <= edits;
+  const auto rest_within = [&](std::size_t from_left, std::size_t from_right, std::size_t left_over) {
+    return within_edits(left.substr(from_left), right.substr(from_right), left_over);
+  };
+  if (left[0] == right[0]) return rest_within(1, 1, edits);
+  if (edits-- == 0) return false;
+  const bool is_swap = left.substr(1).starts_with(right[0]) && right.substr(1).starts_with(left[0]);
+  return rest_within(1, 0, edits) || rest_within(0, 1, edits) || rest_within(1, 1, edits) ||
+         (is_swap && rest_within(2, 2, edits));
 }
 
 std::string meant_by(const std::string& name) {
@@ -30,13 +28,13 @@ std::string meant_by(const std::string& name) {
                                        "TORCH_CUDA_ARCH_LIST", "CUDAToolkit_ROOT"}) {
     // A longer name such as DYLD_LIBRARY_PATH is deliberate. CMake also reads CUDATOOLKIT_ROOT.
     if (contains(name, known) || name == "CUDATOOLKIT_ROOT") return {};
-    const bool is_near = edits_between(lower(name), lower(known)) <= (known.size() > 10 ? 2U : 1U);
+    const bool is_near = within_edits(lower(name), lower(known), known.size() > 10 ? 2 : 1);
     if (is_near && !name.ends_with("D_LIBRARY_PATH")) return std::string(known);
   }
   return {};
 }
 
-void check_spelling(const Facts& facts, Findings& findings) {
+void check_spelling(const Facts& facts, Reporter& report) {
   for (const auto& [name, value] : facts.environment.variables()) {
     const std::string meant = meant_by(name);
     if (meant.empty() || value.empty() || value == facts.environment.get(meant)) continue;
@@ -45,12 +43,11 @@ void check_spelling(const Facts& facts, Findings& findings) {
     for (const std::string& entry : split(is_list ? facts.environment.get(meant) : "", ':'))
       add_once(entries, entry);
     std::erase(entries, "");
-    findings.push_back(
-        {"env-var-mistake", Severity::warning,
-         fmt::format("Nothing reads {}; it looks like a misspelling of {}", name, meant),
-         origin_of(facts, name),
-         fmt::format("{}; {}", set_variable(facts, meant, join(entries, ":")), set_variable(facts, name, "")),
-         is_list ? Strings{"cuda-major-missing", "unversioned-so-missing"} : Strings()});
+    report(warning, "env-var-mistake",
+           fmt::format("Nothing reads {}; it looks like a misspelling of {}", name, meant),
+           origin_of(facts, name),
+           set_variable(facts, meant, join(entries, ":")) + "; " + set_variable(facts, name, ""),
+           is_list ? what_a_lost_folder_causes : Strings());
   }
 }
 
@@ -62,106 +59,87 @@ struct Flaw {
 std::optional<Flaw> flaw_in(const std::string& entry, const Facts& facts) {
   if (entry.empty()) return Flaw{"an empty entry, which stands for whatever folder you are in"};
   if (entry.starts_with("~/"))
-    return Flaw{fmt::format("{}, whose ~ was quoted and so never expanded", entry),
-                fmt::format("{}{}", facts.places.home, entry.substr(1))};
-  if (is_file(entry))
+    return Flaw{entry + ", whose ~ was quoted and so never expanded",
+                facts.places.home.string() + entry.substr(1)};
+  if (facts.at(entry).is_file)
     return Flaw{entry + ", which is a file and not a folder", fs::path(entry).parent_path().string()};
   // NVIDIA's images list two folders that only their older runtime makes.
-  if (is_folder(entry) || starts_with_any(entry, {"/usr/local/nvidia/", "$ORIGIN", "${ORIGIN}"}))
+  if (facts.at(entry).is_folder || starts_with_any(entry, {"/usr/local/nvidia/", "$ORIGIN", "${ORIGIN}"}))
     return std::nullopt;
   return Flaw{entry + ", which does not exist"};
 }
 
-void check_entries(const Facts& facts, const std::string& name, Findings& findings) {
-  const Strings entries =
-      split(replace_all(facts.environment.get(name), name == "PATH" ? ":" : ";", ":"), ':');
-  Finding finding{.code = "env-var-mistake",
-                  .severity = Severity::note,
-                  .evidence = origin_of(facts, name, "\n"),
-                  .incidental = true};
-  Strings mended;
-  Strings problems;
-  for (const std::string& entry : entries) {
-    const bool is_cudas = contains(lower(entry), "cuda") || contains(lower(entry), "cudnn") ||
-                          contains(entry, "nccl") || contains(entry, "nvidia");
-    const std::optional<Flaw> flaw = is_cudas || name != "PATH" ? flaw_in(entry, facts) : std::nullopt;
-    if (!flaw || !flaw->mended.empty()) mended.push_back(flaw ? flaw->mended : entry);
-    if (!flaw) continue;
-    add_once(problems, flaw->problem);
-    if (is_cudas || entry.empty() || !flaw->mended.empty()) finding.severity = Severity::warning;
-    if (is_cudas || !flaw->mended.empty()) finding.incidental = false;
-    if (!flaw->mended.empty() && name != "PATH")
-      finding.leads_to = {"cuda-major-missing", "unversioned-so-missing"};
-    const std::string part = flaw->mended.empty() || is_file(entry) ? entry : flaw->mended;
-    for (const std::string& line : origin_of(facts, name, part)) add_once(finding.evidence, line);
-  }
-  if (problems.empty()) return;
-  finding.message = fmt::format("{} has {}", name, join(problems, "; "));
-  finding.fix = set_variable(facts, name, join(mended, ":"));
-  findings.push_back(std::move(finding));
+bool names_cuda(const std::string& entry) {
+  const auto is_named = [&](std::string_view product) { return contains(lower(entry), product); };
+  return is_named("cuda") || contains(entry, "nvidia") ||
+         std::ranges::any_of(toolkit::addon_components(), is_named);
 }
 
-void check_selection(const Facts& facts, Findings& findings) {
-  if (facts.selection_error) {
-    findings.push_back({"selection-unavailable",
-                        Severity::error,
-                        facts.selection_error->what(),
-                        {facts.selection_error->next_step()}});
-    return;
+void check_entries(const Facts& facts, Reporter& report) {
+  for (const std::string name : {"LD_LIBRARY_PATH", "PATH"}) {
+    Strings mended;
+    Strings problems;
+    Evidence evidence;
+    bool loses_folder = false;
+    bool matters = false;
+    for (const std::string& entry : facts.entries_of(name)) {
+      const auto flaw = names_cuda(entry) || name != "PATH" ? flaw_in(entry, facts) : std::nullopt;
+      const bool is_mended = flaw && !flaw->mended.empty();
+      if (!flaw || is_mended) mended.push_back(flaw ? flaw->mended : entry);
+      if (!flaw) continue;
+      add_once(problems, flaw->problem);
+      matters = matters || names_cuda(entry) || is_mended;
+      loses_folder = loses_folder || (is_mended && name != "PATH");
+      evidence.add(origin_of(facts, name, is_mended && !facts.at(entry).is_file ? flaw->mended : entry));
+    }
+    if (problems.empty()) continue;
+    const bool is_grave = matters || (name != "PATH" && includes(facts.entries_of(name), ""));
+    Finding& finding =
+        report(is_grave ? warning : note, "env-var-mistake", name + " has " + join(problems, "; "), evidence,
+               set_variable(facts, name, join(mended, ":")));
+    if (loses_folder) finding.leads_to = what_a_lost_folder_causes;
+    finding.incidental = !matters;
   }
-  if (!facts.selection || facts.switched) return;
-  const toolkit::Install& wanted = facts.selection->toolkit();
-  const bool has_shims = std::ranges::any_of(facts.environment.folders("PATH"), [](const fs::path& folder) {
-    return is_file(folder / ".shim-for");
-  });
-  if (has_shims || (!facts.compilers.empty() && facts.toolkit && facts.toolkit->same_place(wanted))) return;
-  findings.push_back(
-      {"env-not-inherited",
-       Severity::warning,
-       fmt::format("{} is asked for, but this process was never switched to it. The hook does not run under "
-                   "sudo, cron or an editor; there, put `cudaenv exec --` before the command",
-                   describe(wanted)),
-       {std::string(trim(facts.selection->choice.source(facts.places), " ()"))},
-       switch_to(facts, wanted)});
 }
 
-void check_inheritance(const Facts& facts, Findings& findings) {
+void check_selection(const Facts& facts, Reporter& report) {
+  if (const auto& failure = facts.selection_error)
+    report(error, "selection-unavailable", failure->what(), failure->next_step());
+  if (!facts.selection || facts.switched || facts.has_shims) return;
+  const Install& wanted = facts.selection->toolkit();
+  if (!facts.compilers.empty() && is_same_toolkit(facts.toolkit, wanted)) return;
+  report(warning, "env-not-inherited",
+         fmt::format("{} is asked for, but this process was never switched to it. The hook does not run "
+                     "under sudo, cron or an editor; there, put `cudaenv exec --` before the command",
+                     describe(wanted)),
+         std::string(trim(facts.selection->choice.source(facts.places), " ()")), switch_to(facts, wanted));
+}
+
+void check_inheritance(const Facts& facts, Reporter& report) {
   if (!facts.compilers.empty() || facts.selection) return;
   const bool under_sudo = facts.environment.has("SUDO_USER");
-  Finding finding{.code = "env-not-inherited",
-                  .severity = Severity::warning,
-                  .evidence = {"PATH=" + facts.environment.get("PATH")}};
-  fs::path folder = under_sudo && facts.can_compile() ? facts.toolkit_home / "bin" : fs::path();
+  Strings evidence{"PATH=" + facts.environment.get("PATH")};
+  std::string folder = under_sudo && facts.can_compile() ? (facts.toolkit_home / "bin").string() : "";
   for (const RcLine& line : facts.rc_lines) {
-    for (const std::string& entry :
-         split(line.variable == "PATH" && !line.conditional ? line.value : "", ':')) {
-      if (!entry.starts_with('/') || !is_program(entry + "/nvcc")) continue;
+    if (line.variable != "PATH" || line.conditional) continue;
+    for (const std::string& entry : split(line.value, ':')) {
+      if (!entry.starts_with('/') || !facts.at(entry).has_nvcc) continue;
       folder = entry;
-      finding.evidence.push_back(line.describe());
+      evidence.push_back(line.describe());
     }
   }
   if (folder.empty()) return;
-  finding.message =
+  const char* message =
       under_sudo
-          ? fmt::format(
-                "sudo has reset PATH, so there is no nvcc; it is in {}. Build without sudo, or pass PATH on "
-                "with `sudo env PATH=\"$PATH\"`",
-                folder)
-          : fmt::format(
-                "A start-up file puts {} on PATH, but this process did not read that file, so it has no nvcc",
-                folder);
-  finding.fix = put_first(facts, "PATH", folder);
-  findings.push_back(std::move(finding));
+          ? "sudo has reset PATH, so there is no nvcc; it is in {}. Build without sudo, or pass PATH on with "
+            "`sudo env PATH=\"$PATH\"`"
+          : "A start-up file puts {} on PATH, but this process did not read that file, so it has no nvcc";
+  report(warning, "env-not-inherited", fmt::format(fmt::runtime(message), folder), evidence,
+         put_first(facts, "PATH", folder));
 }
 
 }  // namespace
 
-void check_variables(const Facts& facts, Findings& findings) {
-  check_spelling(facts, findings);
-  check_entries(facts, "LD_LIBRARY_PATH", findings);
-  check_entries(facts, "PATH", findings);
-  check_selection(facts, findings);
-  check_inheritance(facts, findings);
-}
+const Topic variable_rules{.always = {check_spelling, check_entries, check_selection, check_inheritance}};
 
 }  // namespace cudaenv::doctor

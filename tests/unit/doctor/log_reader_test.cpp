@@ -72,6 +72,21 @@ TEST_CASE("a message is found, with its line, wherever the window slides") {
   }
 }
 
+TEST_CASE("a log in UTF-16 reads, in either byte order, and with 8-bit text after it") {
+  const std::u16string wide = u"\ufeff" + std::u16string(5000, u'x') +
+                              u"\r\nnvcc fatal : Unsupported gpu architecture \u2018a\u2019\r\n";
+  for (const unsigned first_shift : {0U, 8U}) {
+    std::string log;
+    for (const char16_t unit : wide)
+      log += {static_cast<char>(unit >> first_shift), static_cast<char>(unit >> (8 - first_shift))};
+    const std::vector<LogMatch> found = matches_in(log + "CUDA out of memory\n", 7);
+    REQUIRE(found.size() == 2);
+    CHECK(found[0].line == 2);
+    CHECK(found[0].text == "nvcc fatal : Unsupported gpu architecture \u2018a\u2019");
+    CHECK(cause_of(log.substr(2)) == "build-arch-unsupported");  // Without its byte order mark.
+  }
+}
+
 TEST_CASE("every cause of a message is a known code") {
   for (const MessageFamily& family : message_families()) {
     REQUIRE_FALSE(family.patterns.empty());

@@ -1,6 +1,5 @@
-#include "doctor/rc_lines.hpp"
-
 #include "base/writing.hpp"
+#include "doctor/gather/gather.hpp"
 #include "testing.hpp"
 
 namespace cudaenv::doctor {
@@ -16,8 +15,10 @@ TEST_CASE("start-up files give their assignments in every shell's syntax") {
                  "set -gx D /x $D\n"
                  "setenv E '/a b'\n"
                  "source ~/.bashrc\n");
+  Facts facts;
+  gather_rc_lines(facts, home.path());
   Strings found;
-  for (const RcLine& line : read_rc_lines({}, home.path())) {
+  for (const RcLine& line : facts.rc_lines) {
     if (is_within(line.file, home.path()))
       found.push_back(fmt::format("{}{}={}", line.number, line.variable, line.value));
   }

@@ -1,6 +1,7 @@
-#include "doctor/rc_lines.hpp"
+// Reads the assignments in shell start-up files. Nothing in them is ever run.
 
 #include "activation/record.hpp"
+#include "doctor/gather/gather.hpp"
 
 namespace cudaenv::doctor {
 namespace {
@@ -8,16 +9,25 @@ namespace {
 constexpr std::size_t most_files = 256;
 constexpr std::size_t longest_value = 8192;
 
-Paths user_files(const Environment& environment, const fs::path& home) {
+Paths files_in(const Paths& folders, std::string_view patterns) {
   Paths files;
-  for (const char* pattern :
-       {".profile", ".bash_profile", ".bash_login", ".bashrc", ".zshenv", ".zprofile", ".zshrc", ".cshrc",
-        ".tcshrc", ".config/fish/conf.d/*.fish", ".config/fish/config.fish"})
-    append(files, expand(home, pattern));
-  for (const fs::path& folder : environment.folders("ZDOTDIR")) append(files, expand(folder, ".zsh[er]*"));
-  for (const fs::path& folder : environment.folders("XDG_CONFIG_HOME"))
-    append(files, expand(folder, "fish/config.fish"));
+  for (const fs::path& folder : folders) {
+    for (const std::string& pattern : words(patterns)) append(files, expand(folder, pattern));
+  }
   return files;
+}
+
+Paths user_files(const Environment& environment, const fs::path& home) {
+  Paths files = files_in({home},
+                         ".profile .bash_profile .bash_login .bashrc .zshenv .zprofile .zshrc .cshrc .tcshrc "
+                         ".config/fish/conf.d/*.fish .config/fish/config.fish");
+  append(files, files_in(environment.folders("ZDOTDIR"), ".zsh[er]*"));
+  append(files, files_in(environment.folders("XDG_CONFIG_HOME"), "fish/config.fish"));
+  return files;
+}
+
+bool turns_on_hook(const std::string& line) {
+  return contains(after(before(line, "#"), "cudaenv"), " init ");
 }
 
 /// The statements of a line, each as its words without their quotes.
@@ -55,8 +65,8 @@ Assignments assignments_in(Strings statement) {
                 [](const std::string& word) { return word.starts_with('-') && !contains(word, "/"); });
   if (verb == "fish_add_path") statement.insert(statement.begin() + 1, "PATH");
   if (is_one_of(verb, {"set", "setenv", "fish_add_path"}) && statement.size() > 2)
-    return {{statement[1], fmt::format("{}{}", at_end ? '$' + statement[1] + ':' : "",
-                                       join({statement.begin() + 2, statement.end()}, ":"))}};
+    return {{statement[1],
+             (at_end ? '$' + statement[1] + ':' : "") + join({statement.begin() + 2, statement.end()}, ":")}};
   Assignments found;
   for (const std::string& word : statement) {
     if (is_one_of(word, {"export", "declare", "typeset"})) continue;
@@ -68,15 +78,15 @@ Assignments assignments_in(Strings statement) {
   return found;
 }
 
-class RcReader {
- public:
-  RcReader(Environment environment, const fs::path& home) : known_(std::move(environment)) {
-    known_.set("HOME", home.string());
-  }
+bool is_name_byte(char c) { return is_letter(c) || is_digit(c) || c == '_'; }
+
+struct RcReader {
+  Environment known;
+  std::set<fs::path> seen;
+  std::vector<RcLine> lines;
 
   void read(const fs::path& file) {
-    if (includes(read_, real_path(file)) || read_.size() == most_files) return;
-    read_.push_back(real_path(file));
+    if (seen.size() == most_files || !seen.insert(real_path(file)).second) return;
     int number = 0;
     for (const std::string& line : split(read_or_empty(file), '\n')) {
       ++number;
@@ -90,59 +100,42 @@ class RcReader {
         for (const auto& [name, value] : assignments_in(statement)) {
           lines.push_back({file, number, std::string(trim(line)), name, filled_in(value, name),
                            line.find_first_of(" \t") == 0});
-          if (!known_.has(name)) known_.set(name, lines.back().value);
+          if (!known.has(name)) known.set(name, lines.back().value);
         }
       }
     }
   }
 
-  std::vector<RcLine> lines;
-
- private:
-  std::string filled_in(std::string_view value, const std::string& own) const {
-    const std::string text = replace_all(fmt::format(":{}", value), ":~/", ":$HOME/").substr(1);
-    std::string filled;
-    for (std::size_t at = 0; at < text.size() && filled.size() < longest_value;) {
-      if (text[at] != '$') {
-        filled += text[at++];
-        continue;
-      }
-      const bool braced = text[at + 1] == '{';
-      const std::size_t start = at + (braced ? 2 : 1);
-      std::size_t end = start;
-      while (is_letter(text[end]) || is_digit(text[end]) || text[end] == '_') ++end;
-      const std::string name = text.substr(start, end - start);
-      filled += name != own && known_.has(name) ? known_.get(name) : '$' + name;
-      at = end + (braced && text[end] == '}' ? 1 : 0);
+  std::string filled_in(const std::string& value, const std::string& own) const {
+    const Strings pieces = split(replace_all(':' + value, ":~/", ":$HOME/"), '$');
+    std::string filled = pieces[0].substr(1);
+    for (std::size_t i = 1; i < pieces.size() && filled.size() < longest_value; ++i) {
+      const bool braced = pieces[i].starts_with('{');
+      const std::string piece = pieces[i].substr(braced ? 1 : 0);
+      const std::string name(piece.begin(), std::ranges::find_if_not(piece, is_name_byte));
+      filled += name != own && known.has(name) ? known.get(name) : '$' + name;
+      filled += piece.substr(name.size() + (braced && piece[name.size()] == '}' ? 1 : 0));
     }
     return filled;
   }
-
-  Environment known_;
-  Paths read_;
 };
 
 }  // namespace
 
-std::vector<RcLine> read_rc_lines(const Environment& environment, const fs::path& home) {
-  Paths files;
-  for (const char* pattern :
-       {"environment", "profile", "profile.d/*.sh", "bash.bashrc", "bashrc", "zsh/zshenv", "zsh/zshrc"})
-    append(files, expand("/etc", pattern));
-  append(files, user_files(environment, home));
-  for (const fs::path& prefix : environment.folders("CONDA_PREFIX"))
-    append(files, expand(prefix, "etc/conda/activate.d/*.sh"));
-  RcReader reader(environment, home);
-  for (const fs::path& file : files) reader.read(file);
-  return std::move(reader.lines);
-}
-
-bool rc_has_hook(const Environment& environment, const fs::path& home) {
-  return std::ranges::any_of(user_files(environment, home), [](const fs::path& file) {
-    return std::ranges::any_of(split(read_or_empty(file), '\n'), [](const std::string& line) {
-      return contains(after(before(line, "#"), "cudaenv"), " init ");
-    });
-  });
+void gather_rc_lines(Facts& facts, const fs::path& home) {
+  RcReader reader{facts.environment};
+  reader.known.set("HOME", home.string());
+  for (const fs::path& file :
+       files_in({"/etc"}, "environment profile profile.d/*.sh bash.bashrc bashrc zsh/zshenv zsh/zshrc"))
+    reader.read(file);
+  for (const fs::path& file : user_files(facts.environment, home)) {
+    reader.read(file);
+    facts.has_hook = facts.has_hook || std::ranges::any_of(split(read_or_empty(file), '\n'), turns_on_hook);
+  }
+  for (const fs::path& file :
+       files_in(facts.environment.folders("CONDA_PREFIX"), "etc/conda/activate.d/*.sh"))
+    reader.read(file);
+  facts.rc_lines = std::move(reader.lines);
 }
 
 }  // namespace cudaenv::doctor

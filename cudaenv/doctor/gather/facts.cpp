@@ -1,0 +1,138 @@
+#include <unistd.h>
+
+#include "activation/record.hpp"
+#include "doctor/diagnosis.hpp"
+#include "doctor/gather/gather.hpp"
+#include "probe/verify.hpp"
+#include "toolkit/reading.hpp"
+
+namespace cudaenv::doctor {
+namespace {
+
+/// Under sudo, the start-up files that matter are the caller's.
+fs::path home_of_user(const Facts& facts) {
+  if (!sudo_caller(facts.environment)) return facts.places.home;
+  for (const std::string& line : split(read_or_empty("/etc/passwd"), '\n')) {
+    const Strings fields = split(line, ':');
+    if (fields.size() > 5 && fields[0] == facts.environment.get("SUDO_USER")) return fields[5];
+  }
+  return facts.places.home;
+}
+
+void gather_variables(Facts& facts) {
+  gather_rc_lines(facts, home_of_user(facts));
+  if (sudo_caller(facts.environment)) facts.has_hook = false;
+  for (const std::string name : {"PATH", "LD_LIBRARY_PATH"}) {
+    for (const std::string& entry : facts.entries_of(name)) {
+      look_at(facts, entry);
+      look_at(facts, absolute_path(entry));  // As the loader and `Environment::folders` spell it.
+    }
+    for (const RcLine& line : facts.rc_lines) {
+      for (const std::string& entry : split(line.variable == name ? line.value : "", ':'))
+        look_at(facts, std::string(before(entry, "$")));
+    }
+  }
+}
+
+void gather_selection(Facts& facts) {
+  try {
+    registry::Registry registry(facts.places);
+    const selection::Choice choice = selection::standing_choice(facts.environment, facts.places);
+    registry.entries();
+    facts.selection = selection::Selector(facts.environment, facts.places, registry, facts.python)
+                          .select(choice, selection::Scanning::once_if_needed);
+  } catch (const Error& failure) {
+    facts.selection_error = failure;
+  }
+}
+
+void run_probe(Facts& facts, probe::VerifyOptions options) {
+  Strings path;
+  for (const fs::path& folder : facts.environment.folders("PATH")) {
+    const bool holds_shims = is_file(folder / ".shim-for");
+    facts.has_shims = facts.has_shims || holds_shims;
+    if (!holds_shims) path.push_back(folder.string());
+  }
+  options.environment.set("PATH", join(path, ":"));
+  options.extra_libraries = toolkit::addon_components();
+  facts.report = verify(options);
+}
+
+/// The search for installs is the dearest step, and only a fault makes it worth while.
+bool needs_installs(const Facts& facts) {
+  const bool link_lacks_nvcc = !facts.link_toolkit || !facts.link_toolkit->has("nvcc");
+  if (facts.link.type == link::LinkState::Type::link && link_lacks_nvcc) return true;
+  const Strings mended_without_toolkit = words(
+      "wsl-libcuda wrong-libcuda driver-not-usable selection-unavailable env-var-mistake "
+      "wheel-file-collision ld-path-shadows-wheel stale-build-cache cxx-abi-mismatch wheel-missing-sm "
+      "framework-without-gpu smi-is-not-toolkit");
+  return std::ranges::any_of(diagnose(facts), [&](const Finding& finding) {
+    return !includes(mended_without_toolkit, finding.code);
+  });
+}
+
+}  // namespace
+
+const Import* Facts::gpu_framework(std::string_view name) const {
+  for (const Import& one : imports) {
+    if (!one.framework.cuda.empty() && (name.empty() || one.framework.name == name)) return &one;
+  }
+  return nullptr;
+}
+
+PathFacts& look_at(Facts& facts, const fs::path& path) {
+  const auto [known, is_new] = facts.paths.try_emplace(path);
+  if (is_new && !path.empty()) {
+    known->second = {real_path(path), is_file(path), is_folder(path), ::access(path.c_str(), W_OK) == 0,
+                     is_program(path / "nvcc")};
+  }
+  return known->second;
+}
+
+Facts gather_facts(const Environment& environment, const std::optional<Python>& python, dialect::Shell shell,
+                   Gpus named) {
+  Facts facts{.environment = environment,
+              .places = read_only_places(environment),
+              .shell = shell,
+              .program = this_program(),
+              .gpus = std::move(named),
+              .switched = environment.has(activation::record_variable),
+              .python = python};
+  probe::VerifyOptions options{.environment = environment,
+                               .python = python,
+                               .owns_library_path = false,
+                               .temporary = facts.places.temporary};
+  gather_variables(facts);
+  gather_driver(facts);
+  gather_selection(facts);
+  gather_toolkits(facts, options);
+  if (facts.toolkit) {
+    const bool is_selected =
+        facts.switched && facts.selection && facts.selection->toolkit().same_place(*facts.toolkit);
+    options.expected = is_selected ? facts.selection->combination : toolkit::Combination{*facts.toolkit};
+  }
+  run_probe(facts, options);
+  const Contents files = options.expected ? contents_of(*options.expected) : Contents();
+  if (facts.can_compile()) gather_build(facts, files);
+  gather_libraries(facts, files);
+  if (python) gather_python(facts);
+  const fs::path setup = working_folder() / "setup.py";
+  if (facts.sign_of_compiling.empty() && contains(read_or_empty(setup), "CUDAExtension"))
+    facts.sign_of_compiling = setup;
+  if (needs_installs(facts)) facts.installs = find_installs(environment);
+  return facts;
+}
+
+Findings explain(const std::vector<LogMatch>& matches, Facts facts) {
+  for (const LogMatch& match : matches) {
+    if (!match.family->about.empty() && facts.installs.empty())
+      facts.installs = find_installs(facts.environment);
+    if (match.family->about != "symbol") continue;
+    for (KnownInstall& install : facts.installs) {
+      if (has_symbol(install, match.subject, "")) install.symbols.push_back(match.subject);
+    }
+  }
+  return causes_of(matches, facts);
+}
+
+}  // namespace cudaenv::doctor
