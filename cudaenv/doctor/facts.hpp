@@ -222,6 +222,10 @@ struct Facts {
   fs::path real(const fs::path& path) const { return at(path).real.empty() ? path : at(path).real; }
 };
 
+inline bool is_same_toolkit(const std::optional<Install>& known, const Install& toolkit) {
+  return known && known->same_place(toolkit);
+}
+
 /// It writes nothing, and runs no Python.
 Facts gather_facts(const Environment& environment, const std::optional<Python>& python, dialect::Shell shell,
                    Gpus named);

@@ -2,8 +2,6 @@
 
 #include <fnmatch.h>
 
-#include <stdexcept>
-
 namespace cudaenv::doctor {
 namespace {
 
@@ -29,26 +27,13 @@ std::size_t skip_separator(std::string_view text, std::size_t at, bool keep_unde
   return nowhere;
 }
 
-std::size_t end_of_letters(std::string_view text, std::size_t at, const std::string& letters) {
-  for (const char wanted : letters) {
-    at = skip_separator(text, at, false);
-    if (at == nowhere || (text[at++] | 0x20) != wanted) return nowhere;
-  }
-  return at;
-}
-
 }  // namespace
 
-Pattern::Pattern(std::string_view source, Strings subjects) : subjects_(std::move(subjects)) {
-  for (const char c : lower(source)) {
-    if (c == '*' || c == '{') pieces_.push_back({c == '*' ? Piece::Type::gap : Piece::Type::subject, ""});
-    if (!is_letter_or_digit(c)) continue;
-    if (pieces_.empty() || pieces_.back().type != Piece::Type::letters)
-      pieces_.push_back({Piece::Type::letters, ""});
-    pieces_.back().letters += c;
-  }
-  const auto gaps = std::ranges::count(pieces_, Piece::Type::gap, &Piece::type);
-  if (gaps > 2 || pieces_.empty() || (leads_with_subject() && pieces_.size() < 2) || anchor().size() < 4)
+Pattern::Pattern(std::string_view source, Strings subjects)
+    : steps_(lower(source)), subjects_(std::move(subjects)) {
+  std::erase_if(steps_, [](char c) { return !is_letter_or_digit(c) && c != '*' && c != '{'; });
+  anchor_ = before(before(steps_.substr(steps_.starts_with('{') ? 1 : 0), "{"), "*");
+  if (std::ranges::count(steps_, '*') > 2 || anchor_.size() < 4)
     throw std::logic_error(
         fmt::format("the pattern `{}` needs four leading letters and at most two gaps", source));
 }
@@ -56,8 +41,8 @@ Pattern::Pattern(std::string_view source, Strings subjects) : subjects_(std::mov
 std::optional<Pattern::Match> Pattern::match(std::string_view text, std::size_t anchor_start) const {
   text = text.substr(0, anchor_start + reach);
   Match match{.start = anchor_start};
-  if (!leads_with_subject()) {
-    const bool found = starts_word(text, anchor_start) && match_from(text, anchor_start, 0, match);
+  if (steps_[0] != '{') {
+    const bool found = starts_word(text, anchor_start) && match_from(text, anchor_start, steps_, match);
     return found ? std::optional(match) : std::nullopt;
   }
   // The word before the anchor starts at one of two places, since a line break may have split it.
@@ -66,39 +51,40 @@ std::optional<Pattern::Match> Pattern::match(std::string_view text, std::size_t 
     match.start = anchor_start - back;
     if (!is_word_byte(text[match.start]) || (match.start > 0 && is_word_byte(text[match.start - 1])))
       continue;
-    if (match_from(text, match.start, 0, match)) return match;
+    if (match_from(text, match.start, steps_, match)) return match;
     tries = match.start > 0 && text[match.start - 1] == '\n' ? tries - 1 : 0;
   }
   return std::nullopt;
 }
 
-bool Pattern::match_from(std::string_view text, std::size_t at, std::size_t piece, Match& match) const {
-  if (piece == pieces_.size()) {
+bool Pattern::match_from(std::string_view text, std::size_t at, std::string_view steps, Match& match) const {
+  for (; !steps.empty() && is_letter_or_digit(steps[0]); steps.remove_prefix(1)) {
+    at = skip_separator(text, at, false);
+    if (at == nowhere || (text[at++] | 0x20) != steps[0]) return false;
+  }
+  if (steps.empty()) {
     match.end = at;
     return ends_word(text, at);
   }
-  if (pieces_[piece].type == Piece::Type::subject) return match_subject(text, at, piece, match);
-  if (pieces_[piece].type == Piece::Type::letters) {
-    at = end_of_letters(text, at, pieces_[piece].letters);
-    return at != nowhere && match_from(text, at, piece + 1, match);
-  }
+  if (steps[0] == '{') return match_subject(text, at, steps.substr(1), match);
   int lines = 0;
   for (const std::size_t end = std::min(text.size(), at + longest_gap); at < end && lines < 4; ++at) {
     lines += text[at] == '\n' ? 1 : 0;
-    if (is_letter_or_digit(text[at]) && starts_word(text, at) && match_from(text, at, piece + 1, match))
+    if (is_letter_or_digit(text[at]) && starts_word(text, at) && match_from(text, at, steps.substr(1), match))
       return true;
   }
   return false;
 }
 
-bool Pattern::match_subject(std::string_view text, std::size_t at, std::size_t piece, Match& match) const {
+bool Pattern::match_subject(std::string_view text, std::size_t at, std::string_view steps,
+                            Match& match) const {
   at = skip_separator(text, at, true);
   std::string word;
   for (int lines = 0; lines < 2 && at < text.size(); ++lines, ++at) {
     while (at < text.size() && is_word_byte(text[at]) && word.size() < longest_subject) word += text[at++];
     const std::string subject = word.substr(0, word.find_last_not_of(".-") + 1);
-    const bool is_cut = word.size() == longest_subject && piece + 1 == pieces_.size();
-    if (accepts(subject) && (match_from(text, at, piece + 1, match) || is_cut)) {
+    const bool is_cut = word.size() == longest_subject && steps.empty();
+    if (accepts(subject) && (match_from(text, at, steps, match) || is_cut)) {
       match.subject = subject;
       return true;
     }

@@ -22,22 +22,17 @@ class Pattern {
   Pattern(std::string_view source, Strings subjects);
 
   /// The first fixed words, as lower-case letters and digits.
-  const std::string& anchor() const { return pieces_[leads_with_subject() ? 1 : 0].letters; }
+  const std::string& anchor() const { return anchor_; }
   /// Tries the pattern where its anchor starts. The work does not depend on the size of `text`.
   std::optional<Match> match(std::string_view text, std::size_t anchor_start) const;
 
  private:
-  struct Piece {
-    enum class Type { letters, gap, subject } type;
-    std::string letters;
-  };
-
-  bool leads_with_subject() const { return pieces_[0].type == Piece::Type::subject; }
-  bool match_from(std::string_view text, std::size_t at, std::size_t piece, Match& match) const;
-  bool match_subject(std::string_view text, std::size_t at, std::size_t piece, Match& match) const;
+  bool match_from(std::string_view text, std::size_t at, std::string_view steps, Match& match) const;
+  bool match_subject(std::string_view text, std::size_t at, std::string_view steps, Match& match) const;
   bool accepts(const std::string& subject) const;
 
-  std::vector<Piece> pieces_;
+  std::string steps_;  ///< Its letters and digits, with `*` for a gap and `{` for the subject.
+  std::string anchor_;
   Strings subjects_;
 };
 

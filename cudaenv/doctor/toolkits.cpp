@@ -54,8 +54,7 @@ bool has_symbol(const Install& install, const std::string& symbol, const std::st
   });
 }
 
-std::vector<const Install*> KnownInstalls::matching(
-    const std::function<bool(const KnownInstall&)>& wanted) const {
+std::vector<const Install*> KnownInstalls::matching(const ToolkitFilter& wanted) const {
   if (!installs_) installs_ = find_installs(environment_);
   std::vector<const Install*> found;
   for (const KnownInstall& install : *installs_) {

@@ -17,6 +17,7 @@ struct KnownInstall : Install {
   /// By its name, or by its stem when the name has no version.
   bool has_library(const std::string& library) const;
 };
+using ToolkitFilter = std::function<bool(const KnownInstall&)>;
 
 /// Registered or not, best first, under the names that `use` takes. It stores nothing.
 std::vector<KnownInstall> find_installs(const Environment& environment);
@@ -32,7 +33,7 @@ class KnownInstalls {
   std::vector<const Install*> with_symbol(const std::string& symbol, const std::string& library) const;
 
  private:
-  std::vector<const Install*> matching(const std::function<bool(const KnownInstall&)>& wanted) const;
+  std::vector<const Install*> matching(const ToolkitFilter& wanted) const;
 
   Environment environment_;
   mutable std::optional<std::vector<KnownInstall>> installs_;

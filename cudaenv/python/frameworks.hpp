@@ -26,14 +26,13 @@ struct Framework {
   Strings linked_libraries;  ///< The starts of the names that its extensions link to.
 
   // How it is installed.
-  std::string distribution;     ///< pip's name for the plain build.
-  std::string gpu_requirement;  ///< What to ask pip for instead. `{}` is the CUDA major.
-  std::vector<Version>
-      builds_by_index;               ///< Or else its builds, where only the package index tells them apart.
-  bool upgrades_in_place = false;    ///< The GPU build adds to the plain one.
-  bool builds_share_folder = false;  ///< So one build overwrites another.
-  bool has_older_builds = false;     ///< An installer can be asked for the build for an older CUDA.
-  bool takes_system_cudnn = false;   ///< So a cuDNN wheel would not reach it.
+  std::string distribution;              ///< pip's name for the plain build, where that is not `name`.
+  std::string gpu_requirement;           ///< What to ask pip for instead. `{}` is the CUDA major.
+  std::vector<Version> builds_by_index;  ///< Or else its builds, which differ only by package index.
+  bool upgrades_in_place = false;        ///< The GPU build adds to the plain one.
+  bool builds_share_folder = false;      ///< So one build overwrites another.
+  bool has_older_builds = false;         ///< An installer can be asked for the build for an older CUDA.
+  bool takes_system_cudnn = false;       ///< So a cuDNN wheel would not reach it.
 
   // What it does.
   bool builds_extensions = false;  ///< With the toolkit's nvcc, which must be of its own CUDA.
@@ -41,6 +40,7 @@ struct Framework {
   bool uses_xla = false;
   std::string xla_root_variable;  ///< One that names a further toolkit for XLA to search.
 
+  const std::string& pip_name() const { return distribution.empty() ? name : distribution; }
   /// `torch 2.8.0 (CUDA 12.8)`
   std::string describe() const;
   /// Whether a file is an extension that needs it to be imported first.

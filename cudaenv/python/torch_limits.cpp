@@ -27,8 +27,8 @@ std::string TorchLimits::refusal(const toolkit::HostCompiler& compiler, const Ve
 }
 
 std::optional<toolkit::HostCompiler> compiler_of_torch(const Environment& environment) {
-  return toolkit::identify_compiler(environment.get("CXX").empty() ? "c++" : environment.get("CXX"),
-                                    environment);
+  const std::string& named = environment.get("CXX");
+  return toolkit::identify_compiler(named.empty() ? "c++" : named, environment);
 }
 
 }  // namespace cudaenv::python

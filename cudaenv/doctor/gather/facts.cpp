@@ -19,9 +19,7 @@ fs::path home_of_user(const Facts& facts) {
   return facts.places.home;
 }
 
-void gather_variables(Facts& facts) {
-  gather_rc_lines(facts, home_of_user(facts));
-  if (sudo_caller(facts.environment)) facts.has_hook = false;
+void look_at_entries(Facts& facts) {
   for (const std::string name : {"PATH", "LD_LIBRARY_PATH"}) {
     for (const std::string& entry : facts.entries_of(name)) {
       look_at(facts, entry);
@@ -46,7 +44,11 @@ void gather_selection(Facts& facts) {
   }
 }
 
-void run_probe(Facts& facts, probe::VerifyOptions options) {
+/// Gives the files of the toolkit that builds get, with its add-ons.
+Contents run_probe(Facts& facts, probe::VerifyOptions options) {
+  if (facts.toolkit) options.expected = toolkit::Combination{*facts.toolkit};
+  if (facts.switched && facts.selection && is_same_toolkit(facts.toolkit, facts.selection->toolkit()))
+    options.expected = facts.selection->combination;
   Strings path;
   for (const fs::path& folder : facts.environment.folders("PATH")) {
     const bool holds_shims = is_file(folder / ".shim-for");
@@ -56,12 +58,13 @@ void run_probe(Facts& facts, probe::VerifyOptions options) {
   options.environment.set("PATH", join(path, ":"));
   options.extra_libraries = toolkit::addon_components();
   facts.report = verify(options);
+  return options.expected ? contents_of(*options.expected) : Contents();
 }
 
 /// The search for installs is the dearest step, and only a fault makes it worth while.
 bool needs_installs(const Facts& facts) {
-  const bool link_lacks_nvcc = !facts.link_toolkit || !facts.link_toolkit->has("nvcc");
-  if (facts.link.type == link::LinkState::Type::link && link_lacks_nvcc) return true;
+  const bool link_has_nvcc = facts.link_toolkit && facts.link_toolkit->has("nvcc");
+  if (facts.link.type == link::LinkState::Type::link && !link_has_nvcc) return true;
   const Strings mended_without_toolkit = words(
       "wsl-libcuda wrong-libcuda driver-not-usable selection-unavailable env-var-mistake "
       "wheel-file-collision ld-path-shadows-wheel stale-build-cache cxx-abi-mismatch wheel-missing-sm "
@@ -98,21 +101,16 @@ Facts gather_facts(const Environment& environment, const std::optional<Python>& 
               .gpus = std::move(named),
               .switched = environment.has(activation::record_variable),
               .python = python};
-  probe::VerifyOptions options{.environment = environment,
-                               .python = python,
-                               .owns_library_path = false,
-                               .temporary = facts.places.temporary};
-  gather_variables(facts);
+  const probe::VerifyOptions options{.environment = environment,
+                                     .python = python,
+                                     .owns_library_path = false,
+                                     .temporary = facts.places.temporary};
+  gather_rc_lines(facts, home_of_user(facts));
+  look_at_entries(facts);
   gather_driver(facts);
   gather_selection(facts);
   gather_toolkits(facts, options);
-  if (facts.toolkit) {
-    const bool is_selected =
-        facts.switched && facts.selection && facts.selection->toolkit().same_place(*facts.toolkit);
-    options.expected = is_selected ? facts.selection->combination : toolkit::Combination{*facts.toolkit};
-  }
-  run_probe(facts, options);
-  const Contents files = options.expected ? contents_of(*options.expected) : Contents();
+  const Contents files = run_probe(facts, options);
   if (facts.can_compile()) gather_build(facts, files);
   gather_libraries(facts, files);
   if (python) gather_python(facts);

@@ -10,7 +10,6 @@ namespace cudaenv::doctor {
 void gather_rc_lines(Facts& facts, const fs::path& home);
 void gather_driver(Facts& facts);
 void gather_toolkits(Facts& facts, const probe::VerifyOptions& options);
-/// `files` are those of the toolkit that builds get, with its add-ons.
 void gather_build(Facts& facts, const Contents& files);
 void gather_libraries(Facts& facts, const Contents& files);
 void gather_python(Facts& facts);

@@ -14,16 +14,7 @@ std::string family_of(const std::string& name) {
   return is_variant || starts_with_any(suffix, {"-cu1", "-cuda1", "-cuda9"}) ? stem : name;
 }
 
-void gather_distributions(Facts& facts) {
-  for (const fs::path& site : facts.python->site_folders) {
-    for (const fs::path& folder : expand(site, "*.dist-info")) {
-      const std::string name = replace_all(lower(before(name_of(folder), "-")), "_", "-");
-      facts.distributions.push_back({name, python::version_of_dist_info(folder), folder, family_of(name)});
-    }
-  }
-}
-
-/// They serve to show that two of a family collide, and who installed an extension that must be rebuilt.
+/// The lists of files show that two of a family collide, and who installed an extension that must be rebuilt.
 void gather_records(Facts& facts) {
   bool needs_owner = false;
   for (const Import& one : facts.imports) {
@@ -145,7 +136,12 @@ const Library* Import::find(const std::string& name) const {
 
 void gather_python(Facts& facts) {
   facts.python_is_condas = is_folder(facts.python->prefix / "conda-meta");
-  gather_distributions(facts);
+  for (const fs::path& site : facts.python->site_folders) {
+    for (const fs::path& folder : expand(site, "*.dist-info")) {
+      const std::string name = replace_all(lower(before(name_of(folder), "-")), "_", "-");
+      facts.distributions.push_back({name, python::version_of_dist_info(folder), folder, family_of(name)});
+    }
+  }
   for (const Framework& framework : frameworks_of(*facts.python)) {
     Import& one = facts.imports.emplace_back(Import{.framework = framework});
     if (framework.cuda.empty()) continue;

@@ -26,8 +26,10 @@ Paths user_files(const Environment& environment, const fs::path& home) {
   return files;
 }
 
-bool turns_on_hook(const std::string& line) {
-  return contains(after(before(line, "#"), "cudaenv"), " init ");
+bool turns_on_hook(const fs::path& file) {
+  return std::ranges::any_of(split(read_or_empty(file), '\n'), [](const std::string& line) {
+    return contains(after(before(line, "#"), "cudaenv"), " init ");
+  });
 }
 
 /// The statements of a line, each as its words without their quotes.
@@ -125,17 +127,14 @@ struct RcReader {
 void gather_rc_lines(Facts& facts, const fs::path& home) {
   RcReader reader{facts.environment};
   reader.known.set("HOME", home.string());
-  for (const fs::path& file :
-       files_in({"/etc"}, "environment profile profile.d/*.sh bash.bashrc bashrc zsh/zshenv zsh/zshrc"))
-    reader.read(file);
-  for (const fs::path& file : user_files(facts.environment, home)) {
-    reader.read(file);
-    facts.has_hook = facts.has_hook || std::ranges::any_of(split(read_or_empty(file), '\n'), turns_on_hook);
-  }
-  for (const fs::path& file :
-       files_in(facts.environment.folders("CONDA_PREFIX"), "etc/conda/activate.d/*.sh"))
-    reader.read(file);
+  const Paths own = user_files(facts.environment, home);
+  Paths files =
+      files_in({"/etc"}, "environment profile profile.d/*.sh bash.bashrc bashrc zsh/zshenv zsh/zshrc");
+  append(files, own);
+  append(files, files_in(facts.environment.folders("CONDA_PREFIX"), "etc/conda/activate.d/*.sh"));
+  for (const fs::path& file : files) reader.read(file);
   facts.rc_lines = std::move(reader.lines);
+  facts.has_hook = !sudo_caller(facts.environment) && std::ranges::any_of(own, turns_on_hook);
 }
 
 }  // namespace cudaenv::doctor

@@ -59,9 +59,8 @@ void check_nvcc(const Facts& facts, Reporter& report) {
              facts.gpu_framework("torch") != nullptr) {
     Strings targets;
     for (const Gpu& target : facts.gpus) add_once(targets, capability_text(target.capability));
-    if (targets.empty())
-      targets = {compat::cannot_compile_for(release, 80) && !known.empty() ? known.back() + "+PTX"
-                                                                           : "8.0+PTX"};
+    const bool is_too_old = compat::cannot_compile_for(release, 80) && !known.empty();
+    if (targets.empty()) targets = {(is_too_old ? known.back() : "8.0") + "+PTX"};
     report(note, "build-arch-unsupported",
            "With no GPU in sight, torch must be told which architectures to compile extensions for",
            "TORCH_CUDA_ARCH_LIST is not set",

@@ -79,13 +79,13 @@ void check_framework_release(const Facts& facts, const Import& one, Reporter& re
   Evidence evidence{facts.toolkit_home / "bin/nvcc", framework.folder};
   if (!facts.sign_of_compiling.empty())
     evidence.add("extensions are compiled here: " + facts.sign_of_compiling.string());
-  const char* outcome = same_major ? "Extensions will build, with a warning"
-                                   : "That matters only when an extension is compiled, which will fail";
-  report(same_major ? note : once_compiled(facts, error), "toolkit-framework-mismatch",
-         fmt::format("The toolkit is {}, and Python has {}. {}", describe(*facts.toolkit),
-                     framework.describe(), outcome),
-         evidence, switch_or_install(facts, suits, framework.cuda));
-  report.findings.back().incidental = same_major;
+  const std::string message =
+      fmt::format("The toolkit is {}, and Python has {}. {}", describe(*facts.toolkit), framework.describe(),
+                  same_major ? "Extensions will build, with a warning"
+                             : "That matters only when an extension is compiled, which will fail");
+  report(same_major ? note : once_compiled(facts, error), "toolkit-framework-mismatch", message, evidence,
+         switch_or_install(facts, suits, framework.cuda))
+      .incidental = same_major;
 }
 
 void check_build_caches(const Facts& facts, Reporter& report) {

@@ -106,18 +106,17 @@ std::string start_with_gpus(Container container) {
   return commands.contains(container) ? commands.at(container) : "";
 }
 
-Finding unusable(std::string message, Strings evidence, std::string fix, Severity severity = error) {
+Finding unusable(std::string message, Strings evidence, std::string fix = {}, Severity severity = error) {
   return {"driver-not-usable", severity, std::move(message), std::move(evidence), std::move(fix)};
 }
 
 Finding absent_driver(const Facts& facts) {
   const DriverFacts& driver = facts.driver;
-  const bool has_module = !driver.kernel_version.empty() || driver.is_jetson;
-  Strings evidence{has_module
-                       ? "the kernel module is " + (driver.is_jetson ? "Jetson's" : driver.kernel_version)
-                       : "no /sys/module/nvidia",
-                   driver.copies.empty() ? "the loader finds no libcuda.so.1"
-                                         : driver.library().string() + " finds no GPU"};
+  const std::string kernel = driver.is_jetson ? "Jetson's" : driver.kernel_version;
+  const bool has_module = !kernel.empty();
+  const std::string library = driver.library().string();
+  Strings evidence{has_module ? "the kernel module is " + kernel : "no /sys/module/nvidia",
+                   library.empty() ? "the loader finds no libcuda.so.1" : library + " finds no GPU"};
   if (driver.in_container() &&
       (has_module || !driver.cards.empty() || facts.environment.has("NVIDIA_VISIBLE_DEVICES"))) {
     return unusable(
@@ -126,8 +125,7 @@ Finding absent_driver(const Facts& facts) {
         evidence, start_with_gpus(driver.container), has_module ? warning : note);
   }
   if (has_module)
-    return unusable("The driver's kernel module is loaded, but its libraries are not installed", evidence,
-                    "");
+    return unusable("The driver's kernel module is loaded, but its libraries are not installed", evidence);
   if (driver.cards.empty()) {
     const std::string hint = driver.in_container() ? "; a container must be started with its GPUs" : "";
     return unusable(
@@ -146,10 +144,10 @@ Finding no_visible_device(const Facts& facts, const Strings& evidence) {
   const DriverFacts& driver = facts.driver;
   if (driver.visible_devices) {
     const bool deliberate = is_one_of(*driver.visible_devices, {"", "-1"});
-    return {
-        "env-var-mistake", deliberate ? note : error,
-        deliberate ? "CUDA_VISIBLE_DEVICES hides every GPU" : "CUDA_VISIBLE_DEVICES names no GPU that exists",
-        origin_of(facts, "CUDA_VISIBLE_DEVICES"), set_variable(facts, "CUDA_VISIBLE_DEVICES", "")};
+    const std::string name = "CUDA_VISIBLE_DEVICES";
+    return {"env-var-mistake", deliberate ? note : error,
+            name + (deliberate ? " hides every GPU" : " names no GPU that exists"), origin_of(facts, name),
+            set_variable(facts, name, "")};
   }
   if (driver.in_container())
     return unusable("The driver works, but this container was given no GPU", evidence,

@@ -7,9 +7,11 @@ namespace cudaenv::doctor {
 using dialect::quote_if_needed;
 using dialect::Shell;
 
-static std::string request_for(const Version& release) {
-  return release.empty() ? "latest" : release.string();
-}
+namespace {
+
+std::string request_for(const Version& release) { return release.empty() ? "latest" : release.string(); }
+
+}  // namespace
 
 std::string set_variable(const Facts& facts, const std::string& name, const std::string& value) {
   const std::string word = quote_if_needed(name);
@@ -124,7 +126,7 @@ std::string pip(const Facts& facts, const Strings& arguments) {
 }
 
 std::string install_build(const Facts& facts, const Framework& framework, const Version& release) {
-  const std::string& plain = framework.distribution;
+  const std::string& plain = framework.pip_name();
   if (!framework.builds_by_index.empty()) {
     // uv knows the address of each index.
     Version chosen = framework.builds_by_index[0];

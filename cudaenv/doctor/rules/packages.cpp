@@ -9,7 +9,7 @@ namespace {
 std::string shared_by(const Distribution& left, const Distribution& right) {
   if (left.folder.parent_path() != right.folder.parent_path()) return {};
   for (const Framework& framework : python::known_frameworks()) {
-    if (framework.builds_share_folder && framework.distribution == left.family) return framework.name;
+    if (framework.builds_share_folder && framework.pip_name() == left.family) return framework.name;
   }
   const auto shared = std::ranges::find_first_of(right.libraries, left.libraries);
   return shared == right.libraries.end() ? "" : *shared;

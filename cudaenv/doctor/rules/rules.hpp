@@ -60,10 +60,6 @@ inline Severity once_compiled(const Facts& facts, Severity severity) {
   return facts.sign_of_compiling.empty() ? note : severity;
 }
 
-inline bool is_same_toolkit(const std::optional<Install>& known, const Install& toolkit) {
-  return known && known->same_place(toolkit);
-}
-
 // The commands and the evidence that rules share. Every word from outside is quoted.
 
 /// Sets a variable in the caller's shell, or with an empty value unsets it.
@@ -72,7 +68,6 @@ std::string set_variable(const Facts& facts, const std::string& name, const std:
 std::string drop_folders(const Facts& facts, const Paths& folders);
 std::string put_first(const Facts& facts, const std::string& name, const fs::path& folder);
 
-using ToolkitFilter = std::function<bool(const KnownInstall&)>;
 /// The best toolkit on this machine that passes, or null.
 const KnownInstall* best_toolkit(const Facts& facts, const ToolkitFilter& wanted);
 /// The newest CUDA that the driver runs in full; with no driver, the newest of all.

@@ -117,21 +117,21 @@ void check_link(const Facts& facts, Reporter& report) {
   const bool is_folder = facts.at(default_link).is_folder;
   if (!is_folder || (whole != nullptr && !uses.empty())) {
     const bool is_used = !uses.empty() || facts.environment.get(facts.home_variable) == default_link;
-    report(warning, "cuda-symlink",
-           fmt::format(
-               "{} leads {}{}", default_link, is_folder ? "to a tree with no nvcc" : "nowhere",
-               facts.link.automatic ? "; update-alternatives moves it whenever a package comes or goes" : ""),
-           evidence, whole != nullptr ? relink(*whole) : as_owner({"rm", default_link}),
+    const char* where = is_folder ? "to a tree with no nvcc" : "nowhere";
+    const char* reason =
+        facts.link.automatic ? "; update-alternatives moves it whenever a package comes or goes" : "";
+    report(warning, "cuda-symlink", fmt::format("{} leads {}{}", default_link, where, reason), evidence,
+           whole != nullptr ? relink(*whole) : as_owner({"rm", default_link}),
            words(is_used ? "cuda-home-wrong toolkit-incomplete cuda-major-missing" : ""));
   } else if (facts.toolkit && linked && linked->release != facts.toolkit->release) {
     if (uses.empty() && (facts.switched || facts.toolkit->kind != toolkit::Kind::system)) return;
-    const char* harm =
-        uses.empty() ? "scripts that name the link get another release" : "they mix two releases";
-    report(uses.empty() ? note : warning, "cuda-symlink",
-           fmt::format("{} is CUDA {} but builds use {}, so {}", default_link, linked->release,
-                       describe(*facts.toolkit), harm),
-           evidence, uses.empty() ? relink(*facts.toolkit) : switch_to(facts, *facts.toolkit),
-           {"mixed-toolkit-components"});
+    report(
+        uses.empty() ? note : warning, "cuda-symlink",
+        fmt::format(
+            "{} is CUDA {} but builds use {}, so {}", default_link, linked->release, describe(*facts.toolkit),
+            uses.empty() ? "scripts that name the link get another release" : "they mix two releases"),
+        evidence, uses.empty() ? relink(*facts.toolkit) : switch_to(facts, *facts.toolkit),
+        {"mixed-toolkit-components"});
   } else if (facts.driver.in_container() && !facts.link.group.empty() && linked &&
              facts.at("/usr/local/cuda/compat").is_folder &&
              facts.driver.fit(linked->release) == DriverFit::too_old) {

@@ -129,13 +129,12 @@ void check_inheritance(const Facts& facts, Reporter& report) {
     }
   }
   if (folder.empty()) return;
-  const char* message =
-      under_sudo
-          ? "sudo has reset PATH, so there is no nvcc; it is in {}. Build without sudo, or pass PATH on with "
-            "`sudo env PATH=\"$PATH\"`"
-          : "A start-up file puts {} on PATH, but this process did not read that file, so it has no nvcc";
-  report(warning, "env-not-inherited", fmt::format(fmt::runtime(message), folder), evidence,
-         put_first(facts, "PATH", folder));
+  report(warning, "env-not-inherited",
+         under_sudo ? "sudo has reset PATH, so there is no nvcc; it is in " + folder +
+                          ". Build without sudo, or pass PATH on with `sudo env PATH=\"$PATH\"`"
+                    : "A start-up file puts " + folder +
+                          " on PATH, but this process did not read that file, so it has no nvcc",
+         evidence, put_first(facts, "PATH", folder));
 }
 
 }  // namespace

@@ -19,6 +19,14 @@ std::string read_files(const std::map<std::string, std::string>& files) {
   return fmt::format("{} {} {} {}", found[0].name, found[0].version, found[0].cuda, found[0].cudnn);
 }
 
+TEST_CASE("every row says how its framework is read, loaded and installed") {
+  for (const Framework& row : known_frameworks()) {
+    INFO(row.name);
+    CHECK((row.read != nullptr && row.open != nullptr));
+    CHECK(row.gpu_requirement.empty() != row.builds_by_index.empty());
+  }
+}
+
 TEST_CASE("torch: old, from conda, and without CUDA") {
   CHECK(read_files({{"torch/__init__.py", ""},
                     {"torch/version.py", "__version__ = '1.13.1'\r\ncuda = '11.7'\r\n"},
@@ -56,6 +64,13 @@ TEST_CASE("old releases that carry the version in a name, or nowhere") {
                     {"jaxlib-0.3.25+cuda11.cudnn82.dist-info/METADATA", ""}}) == "jax 0.3.25 11 8.2");
   CHECK(read_files({{"cupy/__init__.py", ""}, {"cupy_cuda102-9.6.0.dist-info/METADATA", ""}}) ==
         "cupy 9.6.0 10.2 ");
+  CHECK(read_files({{"cupy/__init__.py", ""},
+                    {"cupy_cuda12x-13.0.0.dist-info/METADATA", ""},
+                    {"cupy/.data/_wheel.json", R"({"cudnn": {"version": "8.8.1"}})"}}) ==
+        "cupy 13.0.0 12 8.8.1");
+  CHECK(read_files({{"cupy/__init__.py", ""},
+                    {"cupy_cuda12x-13.0.0.dist-info/METADATA", ""},
+                    {"cupy/.data/_wheel.json", "{"}}) == "cupy 13.0.0 12 ");
   CHECK(read_files({{"tensorflow/__init__.py", ""}, {"tensorflow_gpu-1.15.0.dist-info/METADATA", ""}}) ==
         "tensorflow 1.15.0 10.0 7.4");
 }
