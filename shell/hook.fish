@@ -15,7 +15,7 @@ function _cudaenv_remember
         set -l folder $PWD
         while not test -e "$folder/$name" -o -L "$folder/$name"
             set -a _cudaenv_test -o -e "$folder/$name"
-            string match -q '/?*' -- $folder; or break
+            string match -qr '^/.' -- $folder; or break
             set folder (string replace -r '/[^/]*\z' '' -- $folder | string collect)
         end
         set -a _cudaenv_pin "$folder/$name"

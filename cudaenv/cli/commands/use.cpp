@@ -34,7 +34,7 @@ struct Use : Command {
     warn_of_each(module_warnings(plan));
     warn_of_flags(toolkit, plan.base);
     for (const Framework& framework : frameworks_in(plan.python)) {
-      if (!is_one_of(framework.name, {"torch", "paddle"})) continue;
+      if (!framework.builds_extensions) continue;
       if (!framework.cuda.empty() && framework.cuda[0] != toolkit.release[0])
         warn("extensions for {} will not build with CUDA {}; `cudaenv use auto` chooses a toolkit that fits",
              framework.describe(), toolkit.release);
