@@ -29,8 +29,7 @@ void redirect_rivals(Activation& activation, const toolkit::Combination& combina
 }
 
 /// XLA finds libdevice by a flag or in fixed places, where /usr/local/cuda beats any switch.
-void point_xla(Activation& activation, const Environment& environment,
-               const std::optional<python::Python>& python) {
+void point_xla(Activation& activation, const Environment& environment, const std::optional<Python>& python) {
   constexpr std::string_view flag = "--xla_gpu_cuda_data_dir=";
   const std::string chosen(before(after(environment.get("XLA_FLAGS"), flag), " "));
   if (!chosen.empty()) {
@@ -54,9 +53,8 @@ void point_xla(Activation& activation, const Environment& environment,
 }  // namespace
 
 Activation prepare_activation(const toolkit::Combination& combination, const Environment& environment,
-                              const Places& places, registry::Libs libs,
-                              const std::optional<python::Python>& python) {
-  const toolkit::Install& toolkit = combination.toolkit;
+                              const Places& places, Libs libs, const std::optional<Python>& python) {
+  const Install& toolkit = combination.toolkit;
   Activation activation{.home = view::home_of(combination, places),
                         .watched = {toolkit.watched.empty() ? toolkit.root : toolkit.watched[0]}};
   const fs::path& home = activation.home;
@@ -70,9 +68,9 @@ Activation prepare_activation(const toolkit::Combination& combination, const Env
                     {"CUDAToolkit_ROOT", home.string()},
                     {"CUDACXX", (home / "bin/nvcc").string()}};
   exports.prepends["PATH"] = {(home / "bin").string()};
-  if (libs != registry::Libs::none) {
+  if (libs != Libs::none) {
     Strings& folders = exports.prepends["LD_LIBRARY_PATH"];
-    if (libs == registry::Libs::automatic && python) {
+    if (libs == Libs::automatic && python) {
       if (const fs::path wheels = wheel_view(*python, toolkit, places); !wheels.empty())
         folders.push_back(wheels.string());
     }
@@ -83,8 +81,7 @@ Activation prepare_activation(const toolkit::Combination& combination, const Env
   point_xla(activation, environment, python);
 
   if (toolkit.has("nvcc")) {
-    choose_host_compiler(activation, toolkit, environment, places,
-                         python::TorchLimits::of(python, toolkit.release));
+    choose_host_compiler(activation, toolkit, environment, places, TorchLimits::of(python, toolkit.release));
   } else {
     activation.warnings.push_back(fmt::format("{} has no compiler, so builds will fail or skip CUDA; {}",
                                               toolkit.name, compat::how_to_get_nvcc(toolkit.release)));

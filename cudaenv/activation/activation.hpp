@@ -9,6 +9,8 @@
 
 namespace cudaenv::activation {
 
+using registry::Libs;
+
 /// Everything that a switch to one selection needs, with its views built.
 struct Activation {
   fs::path home;
@@ -20,7 +22,6 @@ struct Activation {
 
 /// `environment` has any earlier switch undone.
 Activation prepare_activation(const toolkit::Combination& combination, const Environment& environment,
-                              const Places& places, registry::Libs libs,
-                              const std::optional<python::Python>& python);
+                              const Places& places, Libs libs, const std::optional<python::Python>& python);
 
 }  // namespace cudaenv::activation

@@ -6,10 +6,10 @@
 namespace cudaenv::activation {
 namespace {
 
-bool reads_ccbin_variable(const toolkit::Install& toolkit) { return toolkit.release >= Version{12, 6}; }
-bool reads_flag_variables(const toolkit::Install& toolkit) { return toolkit.release >= Version{11, 5}; }
+bool reads_ccbin_variable(const Install& toolkit) { return toolkit.release >= Version{12, 6}; }
+bool reads_flag_variables(const Install& toolkit) { return toolkit.release >= Version{11, 5}; }
 /// For these, so does a torch that is installed later or in a build's own environment.
-bool every_torch_checks_cxx(const toolkit::Install& toolkit) {
+bool every_torch_checks_cxx(const Install& toolkit) {
   return toolkit.release[0] == 11 && toolkit.release[1] <= 7;
 }
 
@@ -28,7 +28,7 @@ std::string named_in(const Environment& environment, std::string_view variable) 
 }
 
 /// What the user has told this release's nvcc to use.
-std::string named_for_nvcc(const toolkit::Install& toolkit, const Environment& environment) {
+std::string named_for_nvcc(const Install& toolkit, const Environment& environment) {
   for (const char* variable : {"NVCC_APPEND_FLAGS", "NVCC_PREPEND_FLAGS"}) {
     if (reads_flag_variables(toolkit) && !named_in(environment, variable).empty())
       return named_in(environment, variable);
@@ -37,7 +37,7 @@ std::string named_for_nvcc(const toolkit::Install& toolkit, const Environment& e
 }
 
 /// Before 11.5 nvcc reads no variable, and only runs the first `gcc` and `g++` on PATH.
-fs::path compiler_links(const toolkit::HostCompiler& compiler, const Places& places) {
+fs::path compiler_links(const HostCompiler& compiler, const Places& places) {
   const auto fill = [&](const fs::path& view) {
     make_folders(view / "bin");
     make_link(compiler.c_driver(), view / "bin/gcc");
@@ -49,8 +49,8 @@ fs::path compiler_links(const toolkit::HostCompiler& compiler, const Places& pla
          "bin";
 }
 
-void pass_on(Activation& activation, const toolkit::HostCompiler& compiler, const toolkit::Install& toolkit,
-             const Environment& environment, const Places& places, const python::TorchLimits& torch) {
+void pass_on(Activation& activation, const HostCompiler& compiler, const Install& toolkit,
+             const Environment& environment, const Places& places, const TorchLimits& torch) {
   const std::string cxx = compiler.cxx_driver().string();
   const auto set_unless_chosen = [&](const char* variable, const std::string& value) {
     if (environment.get(variable).empty()) activation.exports.values[variable] = value;
@@ -68,16 +68,15 @@ void pass_on(Activation& activation, const toolkit::HostCompiler& compiler, cons
   }
 }
 
-std::string too_new(const toolkit::HostCompiler& compiler, const toolkit::Install& toolkit) {
+std::string too_new(const HostCompiler& compiler, const Install& toolkit) {
   return fmt::format("{} is too new for CUDA {}, which takes up to {}", compiler.describe(), toolkit.release,
                      compiler.limit_in(toolkit));
 }
 
 /// The first that the user named and nvcc accepts. The others that nvcc would meet get a warning.
-std::optional<toolkit::HostCompiler> named_and_fitting(Activation& activation,
-                                                       const toolkit::Install& toolkit,
-                                                       const Environment& environment) {
-  std::optional<toolkit::HostCompiler> chosen;
+std::optional<HostCompiler> named_and_fitting(Activation& activation, const Install& toolkit,
+                                              const Environment& environment) {
+  std::optional<HostCompiler> chosen;
   for (const auto& [variable, compiler] : named_compilers(environment)) {
     if (!compiler.too_new_for(toolkit)) {
       if (!chosen) chosen = compiler;
@@ -91,8 +90,8 @@ std::optional<toolkit::HostCompiler> named_and_fitting(Activation& activation,
 
 /// `install gcc` is also the way round a glibc that is too new, so its compiler is used even where the
 /// default one fits.
-std::optional<toolkit::HostCompiler> installed_for(const toolkit::Install& toolkit,
-                                                   const Environment& environment, const Places& places) {
+std::optional<HostCompiler> installed_for(const Install& toolkit, const Environment& environment,
+                                          const Places& places) {
   const std::string name =
       fmt::format("compilers/cuda-{}/bin/{}-conda-linux-gnu-g++", toolkit.release, host_processor());
   Paths installed = expand(places.root, name);
@@ -102,16 +101,15 @@ std::optional<toolkit::HostCompiler> installed_for(const toolkit::Install& toolk
 }
 
 /// The best that nvcc and torch both accept; else, if nvcc needs one, the best that it accepts.
-std::optional<toolkit::HostCompiler> best_on_machine(const toolkit::Install& toolkit,
-                                                     const Environment& environment,
-                                                     const python::TorchLimits& torch, bool nvcc_needs_one) {
-  std::vector<toolkit::HostCompiler> found = toolkit::compilers_for(toolkit, environment);
-  std::erase_if(found, [&](const toolkit::HostCompiler& compiler) {
+std::optional<HostCompiler> best_on_machine(const Install& toolkit, const Environment& environment,
+                                            const TorchLimits& torch, bool nvcc_needs_one) {
+  std::vector<HostCompiler> found = toolkit::compilers_for(toolkit, environment);
+  std::erase_if(found, [&](const HostCompiler& compiler) {
     return (compiler.is_clang && !reads_flag_variables(toolkit)) ||
            (torch.refuse(compiler) && !nvcc_needs_one);
   });
   std::stable_partition(found.begin(), found.end(),
-                        [&](const toolkit::HostCompiler& compiler) { return !torch.refuse(compiler); });
+                        [&](const HostCompiler& compiler) { return !torch.refuse(compiler); });
   return found.empty() ? std::nullopt : std::optional(found.front());
 }
 
@@ -129,16 +127,14 @@ std::vector<NamedCompiler> named_compilers(const Environment& environment) {
   return named;
 }
 
-std::optional<toolkit::HostCompiler> compiler_of_nvcc(const toolkit::Install& toolkit,
-                                                      const Environment& environment) {
+std::optional<HostCompiler> compiler_of_nvcc(const Install& toolkit, const Environment& environment) {
   const std::string named = named_for_nvcc(toolkit, environment);
   return toolkit::identify_compiler(named.empty() ? "gcc" : named, environment);
 }
 
-void choose_host_compiler(Activation& activation, const toolkit::Install& toolkit,
-                          const Environment& environment, const Places& places,
-                          const python::TorchLimits& torch) {
-  const std::optional<toolkit::HostCompiler> usual = toolkit::identify_compiler("gcc", environment);
+void choose_host_compiler(Activation& activation, const Install& toolkit, const Environment& environment,
+                          const Places& places, const TorchLimits& torch) {
+  const std::optional<HostCompiler> usual = toolkit::identify_compiler("gcc", environment);
   const bool nvcc_needs_one = !usual || usual->too_new_for(toolkit);
   std::string problem;
   if (nvcc_needs_one) problem = usual ? too_new(*usual, toolkit) : "there is no gcc on PATH";
@@ -153,7 +149,7 @@ void choose_host_compiler(Activation& activation, const toolkit::Install& toolki
     }
   }
 
-  std::optional<toolkit::HostCompiler> chosen = named_and_fitting(activation, toolkit, environment);
+  std::optional<HostCompiler> chosen = named_and_fitting(activation, toolkit, environment);
   if (chosen && problem.empty()) return;
   if (!chosen) {
     chosen = problem.empty() ? installed_for(toolkit, environment, places)

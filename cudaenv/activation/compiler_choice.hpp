@@ -6,21 +6,23 @@
 
 namespace cudaenv::activation {
 
+using python::TorchLimits;
+using toolkit::HostCompiler;
+using toolkit::Install;
+
 /// A host compiler that the user named.
 struct NamedCompiler {
   std::string variable;
-  toolkit::HostCompiler compiler;
+  HostCompiler compiler;
 };
 std::vector<NamedCompiler> named_compilers(const Environment& environment);
 
 /// The compiler that a plain `nvcc` of this toolkit would run.
-std::optional<toolkit::HostCompiler> compiler_of_nvcc(const toolkit::Install& toolkit,
-                                                      const Environment& environment);
+std::optional<HostCompiler> compiler_of_nvcc(const Install& toolkit, const Environment& environment);
 
 /// When the default compiler is too new for the toolkit or for torch, passes a fitting one on to nvcc,
 /// CMake and torch. A variable that the user has set is never changed.
-void choose_host_compiler(Activation& activation, const toolkit::Install& toolkit,
-                          const Environment& environment, const Places& places,
-                          const python::TorchLimits& torch);
+void choose_host_compiler(Activation& activation, const Install& toolkit, const Environment& environment,
+                          const Places& places, const TorchLimits& torch);
 
 }  // namespace cudaenv::activation

@@ -12,8 +12,8 @@ inline constexpr const char* libs_variable = "CUDAENV_LIBS";
 enum class Depth { select, activate };
 
 struct SwitchOptions {
-  Strings request;                     ///< With none, the standing request holds.
-  std::optional<registry::Libs> libs;  ///< Over the variable and the setting.
+  Strings request;           ///< With none, the standing request holds.
+  std::optional<Libs> libs;  ///< Over the variable and the setting.
   std::optional<python::Python> python;
   bool settles_auto = false;  ///< For a Python that the hook, which takes the first on PATH, will not follow.
   Depth depth = Depth::activate;
@@ -24,7 +24,7 @@ struct SwitchOptions {
 struct SwitchPlan {
   Environment base;  ///< The caller's, with any earlier switch undone and the shell's choice set.
   selection::Choice choice;
-  registry::Libs libs = registry::Libs::automatic;
+  Libs libs = Libs::automatic;
   std::optional<python::Python> python;
   std::optional<selection::Selection> selection;  ///< Nothing for `system`.
   Activation activation;

@@ -5,7 +5,7 @@
 namespace cudaenv::activation {
 namespace {
 
-std::string identity_of(const Environment& environment, const dialect::Exports& exports) {
+std::string identity_of(const Environment& environment, const Exports& exports) {
   std::string text;
   for (const char* name : {"VIRTUAL_ENV", "CONDA_PREFIX", "LOADEDMODULES"})
     text += environment.get(name) + '\n';
@@ -112,7 +112,7 @@ Environment undo_switch(Environment environment) {
   return environment;
 }
 
-Environment apply_switch(Environment environment, const dialect::Exports& exports, bool never_repeat) {
+Environment apply_switch(Environment environment, const Exports& exports, bool never_repeat) {
   if (exports.empty()) return environment;
   UndoRecord record{.identity = identity_of(environment, exports)};
   for (const auto& [name, value] : exports.values) {
@@ -141,7 +141,7 @@ Environment apply_switch(Environment environment, const dialect::Exports& export
   return environment;
 }
 
-bool is_switched_to(const Environment& environment, const dialect::Exports& exports) {
+bool is_switched_to(const Environment& environment, const Exports& exports) {
   if (exports.empty()) return !environment.has(record_variable);
   const std::optional<UndoRecord> record = UndoRecord::decode(environment.get(record_variable));
   return record && record->identity == identity_of(environment, exports);

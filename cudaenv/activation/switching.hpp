@@ -6,6 +6,8 @@
 
 namespace cudaenv::activation {
 
+using dialect::Exports;
+
 /// Where a venv keeps the PATH that `deactivate` puts back.
 inline constexpr const char* saved_path_variable = "_OLD_VIRTUAL_PATH";
 
@@ -16,10 +18,10 @@ Environment undo_switch(Environment environment);
 
 /// Applies exports to an undone environment, and records how to undo them. A shell that drops repeated
 /// list entries would drop the user's own, so with `never_repeat` ours is then spelled with a last slash.
-Environment apply_switch(Environment environment, const dialect::Exports& exports, bool never_repeat = false);
+Environment apply_switch(Environment environment, const Exports& exports, bool never_repeat = false);
 
 /// Whether these exports are in force already, with no environment or module come or gone since.
-bool is_switched_to(const Environment& environment, const dialect::Exports& exports);
+bool is_switched_to(const Environment& environment, const Exports& exports);
 /// The variables from which something has taken the switch: a list that lacks its entry, or a value that
 /// is unset or back to the one from before. A value of the user's own is not among them.
 Strings lost_parts_of_switch(const Environment& environment);

@@ -17,7 +17,7 @@ bool is_older(const python::WheelLibraries& wheels, std::string_view component, 
 
 }  // namespace
 
-fs::path wheel_view(const python::Python& python, const toolkit::Install& toolkit, const Places& places) {
+fs::path wheel_view(const Python& python, const toolkit::Install& toolkit, const Places& places) {
   if (!python::may_have_wheel_libraries(python)) return {};
   const Version cudart = toolkit.version_of("cudart");
   view::ViewPlan plan;
@@ -43,7 +43,7 @@ fs::path wheel_view(const python::Python& python, const toolkit::Install& toolki
   return is_folder(libraries) ? libraries : fs::path();
 }
 
-Strings older_wheel_libraries(const python::Python& python, const toolkit::Combination& combination) {
+Strings older_wheel_libraries(const Python& python, const toolkit::Combination& combination) {
   if (!python::may_have_wheel_libraries(python)) return {};
   const python::WheelLibraries wheels = python::wheel_libraries(python, combination.toolkit.release[0]);
   Strings older;

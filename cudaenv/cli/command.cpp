@@ -81,7 +81,7 @@ void profile_option(CLI::App& app, Command& command) {
       {minimal, usual, full});
 }
 
-std::optional<python::Python> Command::python() const {
+std::optional<Python> Command::python() const {
   if (python_path.empty())
     return program.empty() ? python::first_python(environment)
                            : python::python_of_command(program[0], environment);
@@ -91,26 +91,26 @@ std::optional<python::Python> Command::python() const {
                   "give an interpreter, or the folder of a venv or conda environment");
 }
 
-registry::Store Command::store_to_change() const {
-  if (!site) return registry::Store(places.required_root());
+Store Command::store_to_change() const {
+  if (!site) return Store(places.required_root());
   ::umask(::umask(0) & 022U);  // Everyone must be able to read it, whatever the administrator's mask is.
   if (!can_write_in(places.site))
     throw Error("you may not change the site's state in " + places.site.string(),
                 "run it with sudo, or leave out --site");
   warn_if_closed(places.site);
-  return registry::Store(places.site);
+  return Store(places.site);
 }
 
-std::vector<registry::Merged> Command::record(const std::vector<Install>& found) {
+std::vector<Merged> Command::record(const std::vector<Install>& found) {
   const fs::path state = store_to_change().folder();
   if (!site) return registry.record(found);
-  std::vector<registry::Merged> results = registry::Registry(Places{.root = state}).record(found);
-  for (registry::Merged& result : results) result.install.from_site = true;
+  std::vector<Merged> results = registry::Registry(Places{.root = state}).record(found);
+  for (Merged& result : results) result.install.from_site = true;
   return results;
 }
 
-install::InstallContext Command::install_context(const fs::path& state) const {
-  const compat::Gpus named = named_gpus();
+InstallContext Command::install_context(const fs::path& state) const {
+  const Gpus named = named_gpus();
   const Environment undone = activation::undo_switch(environment);
   const machine::DriverFacts driver = ask_driver(undone, machine::DriverQuestion::devices);
   return {.environment = undone,

@@ -7,6 +7,11 @@
 
 namespace cudaenv::cli {
 
+using compat::Gpus;
+using install::InstallContext;
+using registry::Merged;
+using registry::Store;
+
 struct Command;
 
 /// An option that several commands take. It sets a member of Command.
@@ -35,9 +40,9 @@ struct Command : Context {
 
   Request parsed_request() const { return selection::parse_request(join(request, " ")); }
   /// The interpreter that --python names, else the one of the program to run, else the first on PATH.
-  std::optional<python::Python> python() const;
+  std::optional<Python> python() const;
   /// By --gpu, CUDAENV_GPU or the setting; empty when the work is for this machine's own.
-  compat::Gpus named_gpus() const { return registry::named_gpus(join(gpus, ","), environment, places); }
+  Gpus named_gpus() const { return registry::named_gpus(join(gpus, ","), environment, places); }
   activation::SwitchOptions switch_options(Depth depth) const {
     return {request, libs, python(), !python_path.empty(), depth};
   }
@@ -47,9 +52,9 @@ struct Command : Context {
   }
 
   /// The site's store under --site, else the user's.
-  registry::Store store_to_change() const;
-  std::vector<registry::Merged> record(const std::vector<Install>& found);
-  install::InstallContext install_context(const fs::path& state) const;
+  Store store_to_change() const;
+  std::vector<Merged> record(const std::vector<Install>& found);
+  InstallContext install_context(const fs::path& state) const;
 };
 
 /// For what is meant for everyone: says so if other users cannot reach or read it.

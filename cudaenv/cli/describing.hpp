@@ -7,8 +7,10 @@
 
 namespace cudaenv::cli {
 
+using python::Python;
+
 using Frameworks = std::vector<Framework>;
-inline Frameworks frameworks_in(const std::optional<python::Python>& python) {
+inline Frameworks frameworks_in(const std::optional<Python>& python) {
   return python ? frameworks_of(*python) : Frameworks();
 }
 

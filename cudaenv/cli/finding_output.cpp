@@ -75,7 +75,7 @@ Strings lines_of(const Finding& finding) {
 
 }  // namespace
 
-compat::Gpus gpus_to_diagnose(const Command& command) {
+Gpus gpus_to_diagnose(const Command& command) {
   try {
     return command.named_gpus();
   } catch (const Error& error) {

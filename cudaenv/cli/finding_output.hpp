@@ -10,7 +10,7 @@ namespace cudaenv::cli {
 using doctor::Finding, doctor::Findings, doctor::Severity;
 
 /// The named GPUs. A damaged setting must not stop a diagnosis, so only a bad `--gpu` throws.
-compat::Gpus gpus_to_diagnose(const Command& command);
+Gpus gpus_to_diagnose(const Command& command);
 
 void print_finding(const Finding& finding);
 Json json_of(const Findings& findings);

@@ -112,7 +112,7 @@ HookReply::HookReply(const Context& context)
   if (const fs::path pin = context.nearest_pin(); !pin.empty()) watch({}, {pin, selection::lock_beside(pin)});
 }
 
-void HookReply::watch(const std::optional<python::Python>& python, const Paths& more) {
+void HookReply::watch(const std::optional<Python>& python, const Paths& more) {
   for (const fs::path& path : more) watches_.add(path);
   if (!python) return;
   for (const fs::path& path : python->site_folders) watches_.add(path);

@@ -93,7 +93,7 @@ Json json_of(const Report& report, bool ok, const std::optional<Selection>& sele
 }
 
 Strings gpu_warnings(const Report& report, const Version& release, const Context& context) {
-  compat::Gpus gpus;
+  Gpus gpus;
   try {
     gpus = registry::named_gpus("", context.environment, context.places);
   } catch (const Error& error) {

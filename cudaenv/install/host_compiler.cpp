@@ -5,8 +5,7 @@
 
 namespace cudaenv::install {
 
-Recipe resolve_host_compiler(const toolkit::Install& toolkit, int torch_limit,
-                             const InstallContext& context) {
+Recipe resolve_host_compiler(const Install& toolkit, int torch_limit, const InstallContext& context) {
   // What a newer gcc builds may not load beside the machine's own libstdc++, as in Python.
   constexpr int oldest_worth_choosing = 9;
   int newest = std::max(system_cxx_runtime(), oldest_worth_choosing);

@@ -60,7 +60,7 @@ void unpack_addon(Recipe& recipe, const fs::path& tree, const fs::path& scratch,
     unpack_archives(archives, context.environment);
   }
   for (const Archive& archive : archives) place_files(archive.folder, tree, addon_place);
-  const std::vector<toolkit::Install> found = toolkit::read_installs(tree);
+  const std::vector<Install> found = toolkit::read_installs(tree);
   if (found.size() != 1 || found[0].is_toolkit()) {
     throw bad_input(fmt::format("{} does not hold one {} for {}", recipe.packages[0].name,
                                 toolkit::addon_titles(), host_processor()),

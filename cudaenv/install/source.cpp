@@ -50,8 +50,8 @@ std::vector<Version> labels_for(const Requirement& required, std::vector<Version
   return labels;
 }
 
-toolkit::Install preview_of(const Recipe& recipe) {
-  toolkit::Install install{.kind = toolkit::Kind::managed, .release = recipe.cuda};
+Install preview_of(const Recipe& recipe) {
+  Install install{.kind = toolkit::Kind::managed, .release = recipe.cuda};
   if (recipe.version.size() >= 3 && recipe.version[2] < 10) install.update = recipe.version[2];
   for (const Package& package : recipe.packages) {
     const std::string component(package.name == "cudatoolkit" ? "cudart"
@@ -62,7 +62,7 @@ toolkit::Install preview_of(const Recipe& recipe) {
   return install;
 }
 
-bool answers(const toolkit::Install& toolkit, const Version& wanted) {
+bool answers(const Install& toolkit, const Version& wanted) {
   return selection::matches(
       {.type = wanted.empty() ? selection::Request::Type::latest : selection::Request::Type::version,
        .version = wanted},

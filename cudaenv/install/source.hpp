@@ -15,6 +15,7 @@ namespace cudaenv::install {
 using selection::Package;
 using selection::Profile;
 using selection::Recipe;
+using toolkit::Install;
 
 /// What all of one command's installing shares.
 struct InstallContext {
@@ -83,8 +84,8 @@ std::vector<Version> labels_for(const Requirement& required, std::vector<Version
                                 const InstallContext& context);
 
 /// A toolkit as it would read once installed.
-toolkit::Install preview_of(const Recipe& recipe);
-bool answers(const toolkit::Install& toolkit, const Version& wanted);
+Install preview_of(const Recipe& recipe);
+bool answers(const Install& toolkit, const Version& wanted);
 
 /// `CUDA 12.4.1`, `cuDNN 9.10.2`
 std::string title_of(const Recipe& recipe);

@@ -81,7 +81,7 @@ class CondaSource : public Source {
       return recipe;
     }
     recipe.packages = solve_toolkit(required, release);
-    const toolkit::Install preview = preview_of(recipe);
+    const Install preview = preview_of(recipe);
     std::optional<int> update = compat::update_with(preview.version_of("nvcc"), preview.version_of("cudart"),
                                                     preview.version_of("cublas"));
     // Without cuBLAS, an update that changed nothing else is the one before it.

@@ -35,8 +35,8 @@ void fill_trees(const std::vector<Staged>& all, const fs::path& scratch, const I
 
 }  // namespace
 
-toolkit::Install read_tree(const fs::path& tree, const Recipe& recipe) {
-  for (const toolkit::Install& install : toolkit::read_installs(tree)) {
+Install read_tree(const fs::path& tree, const Recipe& recipe) {
+  for (const Install& install : toolkit::read_installs(tree)) {
     const bool is_it = recipe.is_toolkit() ? install.release == recipe.cuda && install.has("cudart")
                                            : !install.is_toolkit() && install.has(recipe.component);
     if (is_it) return install;
@@ -58,7 +58,7 @@ void carry_out(std::vector<Step>& steps, const InstallContext& context, const Ch
     const TemporaryFolder scratch(folder.path(), "packages");
     fill_trees(all, scratch.path(), context);
   }
-  std::vector<toolkit::Install> installs;
+  std::vector<Install> installs;
   for (const auto& [step, tree] : all) {
     complete_tree(tree, step->recipe);
     write_marker(tree, step->recipe);

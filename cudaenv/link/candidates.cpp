@@ -9,6 +9,10 @@
 #include "toolkit/reading.hpp"
 
 namespace cudaenv::link {
+
+using selection::Request;
+using toolkit::Install;
+
 namespace {
 
 /// sudo resets HOME, and a static program cannot use NSS itself.
@@ -22,7 +26,7 @@ fs::path state_of(const Account& caller, const Environment& environment) {
 }
 
 /// Read with the caller's rights, so that a link in that home shows nothing that the caller cannot see.
-std::vector<toolkit::Install> callers_entries(const Account& caller, const Environment& environment) {
+std::vector<Install> callers_entries(const Account& caller, const Environment& environment) {
   const registry::Store store(state_of(caller, environment));
   const FileAccessAs access(caller);
   try {
@@ -32,38 +36,38 @@ std::vector<toolkit::Install> callers_entries(const Account& caller, const Envir
   }
 }
 
-bool is_roots(const toolkit::Install& install) {
+bool is_roots(const Install& install) {
   struct stat status {};
   return ::stat(install.root.c_str(), &status) == 0 && status.st_uid == 0;
 }
 
 /// Everything that `link` may choose from, read from disk just now.
-std::vector<toolkit::Install> known_installs(const Environment& environment) {
+std::vector<Install> known_installs(const Environment& environment) {
   const std::optional<Account> caller = sudo_caller(environment);
   Places places = Places::from(environment);
   if (caller) places.root.clear();
-  std::vector<toolkit::Install> named = registry::Registry(places).entries();
+  std::vector<Install> named = registry::Registry(places).entries();
   if (caller) append(named, callers_entries(*caller, environment));
 
-  std::vector<toolkit::Install> installs;
-  for (const toolkit::Install& entry : named) {
-    for (toolkit::Install& fresh : toolkit::read_installs(entry.root)) {
+  std::vector<Install> installs;
+  for (const Install& entry : named) {
+    for (Install& fresh : toolkit::read_installs(entry.root)) {
       if (!fresh.same_place(entry)) continue;
       fresh.name = entry.name;
       installs.push_back(std::move(fresh));
     }
   }
-  for (const toolkit::Install& found :
+  for (const Install& found :
        toolkit::discover(environment, caller ? toolkit::Scope::machine : toolkit::Scope::user)) {
     if (is_utf8(found.root.string())) registry::merge_into(installs, found);
   }
   return installs;
 }
 
-toolkit::Combination choose(const selection::Request& request, std::vector<toolkit::Install> installs,
+toolkit::Combination choose(const Request& request, std::vector<Install> installs,
                             const Environment& environment) {
   const Places places = Places::from(environment);
-  for (toolkit::Install& install : installs) install.on_its_own = false;
+  for (Install& install : installs) install.on_its_own = false;
   registry::Registry registry(std::move(installs));
   const auto selection = selection::Selector(environment, places, registry, python::first_python(environment))
                              .select({request, selection::Origin::argument}, selection::Scanning::never);
@@ -76,14 +80,14 @@ toolkit::Combination choose(const selection::Request& request, std::vector<toolk
 
 toolkit::Combination combination_to_link(const Strings& words, const Environment& environment,
                                          bool prefer_roots) {
-  std::vector<toolkit::Install> installs = known_installs(environment);
+  std::vector<Install> installs = known_installs(environment);
   if (contains(words.at(0), "/")) {
     Strings rest(words.begin() + 1, words.end());
     if (std::ranges::all_of(rest, selection::is_addon_word)) rest.insert(rest.begin(), "latest");
-    selection::Request request = selection::parse_request(join(rest, " "));
-    for (const toolkit::Install& found : toolkit::read_installs_around(words[0])) {
+    Request request = selection::parse_request(join(rest, " "));
+    for (const Install& found : toolkit::read_installs_around(words[0])) {
       if (!selection::matches(request, found)) continue;
-      request.type = selection::Request::Type::name;
+      request.type = Request::Type::name;
       request.name = registry::merge_into(installs, found).install.name;
       return choose(request, installs, environment);
     }
@@ -91,13 +95,12 @@ toolkit::Combination combination_to_link(const Strings& words, const Environment
                     "give the folder that holds bin/nvcc or lib64/libcudart.so");
   }
 
-  const selection::Request request = selection::parse_request(join(words, " "));
-  const auto is_preferred = [&](const toolkit::Install& install) {
+  const Request request = selection::parse_request(join(words, " "));
+  const auto is_preferred = [&](const Install& install) {
     return selection::matches(request, install) && is_roots(install);
   };
-  if (prefer_roots && request.type == selection::Request::Type::version &&
-      std::ranges::any_of(installs, is_preferred)) {
-    std::erase_if(installs, [&](const toolkit::Install& install) {
+  if (prefer_roots && request.type == Request::Type::version && std::ranges::any_of(installs, is_preferred)) {
+    std::erase_if(installs, [&](const Install& install) {
       return selection::matches(request, install) && !is_roots(install);
     });
   }

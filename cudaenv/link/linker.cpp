@@ -13,18 +13,21 @@
 #include "view/toolkit_view.hpp"
 
 namespace cudaenv::link {
+
+using toolkit::Install;
+
 namespace {
 
 /// Wider than works_in_place: 10.2's cuBLAS is in the loader's own folders, and needs no view here.
-bool links_directly(const toolkit::Combination& combination) {
-  const toolkit::Install& toolkit = combination.toolkit;
+bool links_directly(const Combination& combination) {
+  const Install& toolkit = combination.toolkit;
   return toolkit.layout == toolkit::Layout::tree && toolkit.kind != toolkit::Kind::hpc_sdk &&
          toolkit.has("nvcc") && is_folder(toolkit.root / "lib64") && combination.addons.empty() &&
          combination.omitted.empty();
 }
 
-std::optional<toolkit::Install> toolkit_in(const fs::path& folder) {
-  for (const toolkit::Install& install : toolkit::read_installs(folder)) {
+std::optional<Install> toolkit_in(const fs::path& folder) {
+  for (const Install& install : toolkit::read_installs(folder)) {
     if (install.is_toolkit()) return install;
   }
   return std::nullopt;
@@ -69,7 +72,7 @@ fs::path Linker::record_file() const {
          fmt::format("{}-{}.toml", name_of(link_), digest(real_path(link_.parent_path()).string()));
 }
 
-std::string Linker::obstacle(const toolkit::Combination& combination) const {
+std::string Linker::obstacle(const Combination& combination) const {
   if (!is_default()) return {};
   if (links_directly(combination)) return sharing_obstacle({combination.toolkit.root}, link_);
   const toolkit::Contents contents = toolkit::contents_of(combination);
@@ -83,7 +86,7 @@ fs::path Linker::aside_for(const LinkOptions& options) const {
   if (type == LinkState::Type::other)
     throw Error(fmt::format("{} is a file, not a link", link_), "move it away first");
   if (type != LinkState::Type::folder) return {};
-  const std::optional<toolkit::Install> present = toolkit_in(link_);
+  const std::optional<Install> present = toolkit_in(link_);
   if (!present)
     throw Error(
         fmt::format("{} is a real folder with no toolkit in it, and cudaenv deletes no folder", link_),
@@ -98,7 +101,7 @@ fs::path Linker::aside_for(const LinkOptions& options) const {
   return aside;
 }
 
-probe::Report Linker::probe(const toolkit::Combination& combination, const fs::path& home,
+probe::Report Linker::probe(const Combination& combination, const fs::path& home,
                             bool with_library_path) const {
   probe::VerifyOptions options{
       .environment = {{"PATH", fmt::format("{}/bin:/usr/local/bin:/usr/bin:/bin", home)}},
@@ -116,8 +119,7 @@ probe::Report Linker::probe(const toolkit::Combination& combination, const fs::p
   return report;
 }
 
-LinkMove Linker::plan(const toolkit::Combination& combination, const fs::path& home,
-                      const fs::path& aside) const {
+LinkMove Linker::plan(const Combination& combination, const fs::path& home, const fs::path& aside) const {
   const bool moves_itself = !aside.empty() && same_file(combination.toolkit.root, link_);
   LinkMove move = LinkMove::plan(link_, moves_itself ? aside : home, aside);
   if (is_default()) {
@@ -128,8 +130,7 @@ LinkMove Linker::plan(const toolkit::Combination& combination, const fs::path& h
   return move;
 }
 
-void Linker::carry_out(const LinkMove& move, const toolkit::Combination& combination,
-                       LinkResult& result) const {
+void Linker::carry_out(const LinkMove& move, const Combination& combination, LinkResult& result) const {
   const LinkHistory earlier = load_history(record_file());
   const auto roll_back = [&] {
     take(move.backward());
@@ -143,9 +144,8 @@ void Linker::carry_out(const LinkMove& move, const toolkit::Combination& combina
     take(move.forward());
     const bool moved_itself = !move.aside.empty() && move.target == move.aside;
     result.report =
-        probe(moved_itself ? toolkit::Combination{toolkit_in(move.aside).value_or(toolkit::Install())}
-                           : combination,
-              link_, !is_default());
+        probe(moved_itself ? Combination{toolkit_in(move.aside).value_or(Install())} : combination, link_,
+              !is_default());
   } catch (const Error& error) {
     roll_back();
     throw Error(fmt::format("{}; {} is back as it was", error.what(), link_), error.next_step());
@@ -163,7 +163,7 @@ void Linker::carry_out(const LinkMove& move, const toolkit::Combination& combina
   roll_back();
 }
 
-LinkResult Linker::point_at(const toolkit::Combination& combination, const LinkOptions& options) const {
+LinkResult Linker::point_at(const Combination& combination, const LinkOptions& options) const {
   if (!is_plain_path(link_))
     throw bad_input(fmt::format("nvcc cannot work through a path like {}", link_),
                     "choose one without any of :;$\"`\\");

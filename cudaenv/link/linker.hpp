@@ -6,6 +6,8 @@
 
 namespace cudaenv::link {
 
+using toolkit::Combination;
+
 struct LinkOptions {
   bool move_aside = false;
   bool allow_user_owned = false;
@@ -29,11 +31,11 @@ class Linker {
   bool is_default() const;
   bool has_permission() const;
   /// Why the default link must not point at this; empty when it may.
-  std::string obstacle(const toolkit::Combination& combination) const;
+  std::string obstacle(const Combination& combination) const;
 
   /// The toolkit is probed first, and again through the link in a clean environment: the default link by
   /// the system's loader, any other by its own lib64. A failure there, or in any step, puts everything back.
-  LinkResult point_at(const toolkit::Combination& combination, const LinkOptions& options) const;
+  LinkResult point_at(const Combination& combination, const LinkOptions& options) const;
   LinkResult undo(bool dry_run) const;
 
   static probe::Criteria criteria() { return {.allow_unreachable = true, .allow_incompatible = true}; }
@@ -42,10 +44,9 @@ class Linker {
   fs::path state_folder() const;
   fs::path record_file() const;
   fs::path aside_for(const LinkOptions& options) const;
-  LinkMove plan(const toolkit::Combination& combination, const fs::path& home, const fs::path& aside) const;
-  void carry_out(const LinkMove& move, const toolkit::Combination& combination, LinkResult& result) const;
-  probe::Report probe(const toolkit::Combination& combination, const fs::path& home,
-                      bool with_library_path) const;
+  LinkMove plan(const Combination& combination, const fs::path& home, const fs::path& aside) const;
+  void carry_out(const LinkMove& move, const Combination& combination, LinkResult& result) const;
+  probe::Report probe(const Combination& combination, const fs::path& home, bool with_library_path) const;
 
   fs::path link_;
   const Environment& environment_;

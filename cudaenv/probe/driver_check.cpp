@@ -24,7 +24,7 @@ Verdict without_module() {
 }
 
 /// A container sees the host's kernel module and PCI bus whether or not it was given a GPU.
-Verdict without_library(const machine::DriverFacts& driver) {
+Verdict without_library(const DriverFacts& driver) {
   if (!driver.in_kernel() && driver.cards.empty()) return no_gpu("no NVIDIA driver");
   if (driver.in_container()) return no_gpu("this container was started without the host's GPUs");
   if (!driver.in_kernel()) return without_module();
@@ -34,7 +34,7 @@ Verdict without_library(const machine::DriverFacts& driver) {
       "the driver is in the kernel, but the loader finds no libcuda.so.1; install the driver's libraries");
 }
 
-Verdict without_device(const machine::DriverFacts& driver) {
+Verdict without_device(const DriverFacts& driver) {
   if (!driver.in_kernel())
     return driver.cards.empty() ? no_gpu("the driver's library finds no kernel module") : without_module();
   if (driver.visible_devices)
@@ -58,7 +58,7 @@ std::string meaning_of(int error) {
 }
 
 /// Nothing when libcuda did all that it was asked.
-std::optional<Verdict> fault_in(const machine::DriverFacts& driver) {
+std::optional<Verdict> fault_in(const DriverFacts& driver) {
   if (driver.copies.empty()) return without_library(driver);
   const fs::path library = real_path(driver.library());
   const bool gpu_in_sight = driver.in_kernel() || !driver.cards.empty();
@@ -77,18 +77,18 @@ std::optional<Verdict> fault_in(const machine::DriverFacts& driver) {
   return unusable(fmt::format("the driver answers error {}{}", driver.status, meaning_of(driver.status)));
 }
 
-Verdict verdict_on(const machine::DriverFacts& driver, const Version& release) {
+Verdict verdict_on(const DriverFacts& driver, const Version& release) {
   if (const std::optional<Verdict> fault = fault_in(driver)) return *fault;
-  const compat::DriverFit fit = driver.fit(release);
+  const DriverFit fit = driver.fit(release);
   const bool answered = driver.started && driver.status == 0;
-  if (fit == compat::DriverFit::too_old && (driver.in_kernel() || answered)) {
+  if (fit == DriverFit::too_old && (driver.in_kernel() || answered)) {
     const std::string oldest = compat::oldest_driver_for(release);
     return {DriverStatus::too_old,
             fmt::format("{} is too old for CUDA {}{}; choose an older toolkit or upgrade the driver",
                         driver.describe(), release, oldest.empty() ? "" : ", which needs " + oldest)};
   }
   const std::string no_ptx =
-      fit == compat::DriverFit::limited ? ", but not its PTX: build for your GPU's own architecture" : "";
+      fit == DriverFit::limited ? ", but not its PTX: build for your GPU's own architecture" : "";
   if (!driver.started) {
     if (!driver.in_kernel())
       return driver.cards.empty() ? no_gpu("no NVIDIA kernel module; the driver's library was not tried")
@@ -102,14 +102,14 @@ Verdict verdict_on(const machine::DriverFacts& driver, const Version& release) {
     return gpu.capability == 0 || !compat::has_dropped(release, gpu.capability);
   });
   if (usable == driver.gpus.end()) return unusable(compat::cuda_misfit(release, driver.gpus));
-  return {fit == compat::DriverFit::limited ? DriverStatus::limited : DriverStatus::ok,
+  return {fit == DriverFit::limited ? DriverStatus::limited : DriverStatus::ok,
           fmt::format("{} can run CUDA{}{} on {}{}", driver.describe(), release.empty() ? "" : " ", release,
                       usable->name, no_ptx)};
 }
 
 }  // namespace
 
-DriverReport judge_driver(const machine::DriverFacts& driver, const Version& release) {
+DriverReport judge_driver(const DriverFacts& driver, const Version& release) {
   Verdict verdict = verdict_on(driver, release);
   return {.facts = driver,
           .status = verdict.status,

@@ -14,11 +14,11 @@ std::string damage_in(const fs::path& path) {
 }
 
 /// Whether a library was made for this CUDA, by its own word or else by its soname.
-std::optional<bool> suits(const toolkit::LibraryInfo& library, const fs::path& path, const Version& version,
-                          const machine::Answers& answers, const Version& release) {
+std::optional<bool> suits(const LibraryInfo& library, const fs::path& path, const Version& version,
+                          const Answers& answers, const Version& release) {
   Version cuda = Version::from_cuda_code(answers.number("built_for"));
   if (library.addon && cuda.empty()) {
-    toolkit::Contents alone;
+    Contents alone;
     alone.add(fmt::format("lib/{}.so", library.stem), path);
     cuda = toolkit::cuda_of_build(alone, library);
   } else if (library.cuda_fields != 0) {
@@ -29,8 +29,8 @@ std::optional<bool> suits(const toolkit::LibraryInfo& library, const fs::path& p
 
 }  // namespace
 
-LibraryCheck::LibraryCheck(const toolkit::LibraryInfo& library, const VerifyOptions& options,
-                           const toolkit::Contents& selected, const loader::LibrarySearch& search)
+LibraryCheck::LibraryCheck(const LibraryInfo& library, const VerifyOptions& options, const Contents& selected,
+                           const loader::LibrarySearch& search)
     : library_(library),
       options_(options),
       selected_(selected),
@@ -111,7 +111,7 @@ bool LibraryCheck::is_pythons(const fs::path& path) const {
 }
 
 /// The loaded library's answer, made more exact by the files when they agree with it.
-Version LibraryCheck::version_of(const fs::path& path, const machine::Answers& answers) const {
+Version LibraryCheck::version_of(const fs::path& path, const Answers& answers) const {
   const long long code = answers.number("code");
   const Version answered =
       code == 0 ? Version::leading(answers.text("version")) : library_.version_from_code(code);
@@ -145,7 +145,7 @@ bool LibraryCheck::find_damage(ComponentReport& report) const {
   return false;
 }
 
-bool LibraryCheck::find_stray_part(ComponentReport& report, const machine::Answers& answers) const {
+bool LibraryCheck::find_stray_part(ComponentReport& report, const Answers& answers) const {
   std::vector<Part> parts = parts_;
   for (const std::string& loaded : answers.all("loaded")) {
     const std::string name = name_of(loaded);
@@ -170,7 +170,7 @@ bool LibraryCheck::find_stray_part(ComponentReport& report, const machine::Answe
   return false;
 }
 
-void LibraryCheck::judge_origin(ComponentReport& report, const machine::Answers& answers) const {
+void LibraryCheck::judge_origin(ComponentReport& report, const Answers& answers) const {
   if (in_selection_ && is_selected(soname_, report.path)) {
     report.status = Status::ok;
     return;
@@ -191,7 +191,7 @@ void LibraryCheck::judge_origin(ComponentReport& report, const machine::Answers&
 }
 
 /// The unversioned name, which Paddle and others open, and the header that builds include.
-void LibraryCheck::check_other_names(ComponentReport& report, const machine::Answers& answers) const {
+void LibraryCheck::check_other_names(ComponentReport& report, const Answers& answers) const {
   const std::string bare = fmt::format("{}.so", library_.stem);
   const fs::path other = real_path(search_.find(bare));
   if (options_.owns_library_path && !other.empty() && !same_file(other, report.path) &&
@@ -223,7 +223,7 @@ void LibraryCheck::check_python(ComponentReport& report) const {
 ComponentReport LibraryCheck::judge(const Outcome& outcome) const {
   ComponentReport report{.component = std::string(library_.component)};
   if (soname_.empty()) return report;
-  const machine::Answers answers(outcome.out);
+  const Answers answers(outcome.out);
   report.path = real_path(answers.text("path").empty() ? front_ : answers.text("path"));
   if (report.path.empty()) {
     report.blame(Status::unreachable, {}, fmt::format("the loader finds no {}", soname_));

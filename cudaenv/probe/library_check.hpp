@@ -7,12 +7,16 @@
 
 namespace cudaenv::probe {
 
+using machine::Answers;
+using toolkit::Contents;
+using toolkit::LibraryInfo;
+
 /// Loads one library by the name that programs use, and judges what the loader gave.
 class LibraryCheck {
  public:
   /// `selected` is the expected combination's files. All arguments must outlive the check.
-  LibraryCheck(const toolkit::LibraryInfo& library, const VerifyOptions& options,
-               const toolkit::Contents& selected, const loader::LibrarySearch& search);
+  LibraryCheck(const LibraryInfo& library, const VerifyOptions& options, const Contents& selected,
+               const loader::LibrarySearch& search);
 
   const std::string& soname() const { return soname_; }
   /// It has no command when there is no such library to load.
@@ -30,16 +34,16 @@ class LibraryCheck {
   void resolve_parts();
   bool is_selected(const std::string& name, const fs::path& path) const;
   bool is_pythons(const fs::path& path) const;
-  Version version_of(const fs::path& path, const machine::Answers& answers) const;
+  Version version_of(const fs::path& path, const Answers& answers) const;
   bool find_damage(ComponentReport& report) const;
-  bool find_stray_part(ComponentReport& report, const machine::Answers& answers) const;
-  void judge_origin(ComponentReport& report, const machine::Answers& answers) const;
-  void check_other_names(ComponentReport& report, const machine::Answers& answers) const;
+  bool find_stray_part(ComponentReport& report, const Answers& answers) const;
+  void judge_origin(ComponentReport& report, const Answers& answers) const;
+  void check_other_names(ComponentReport& report, const Answers& answers) const;
   void check_python(ComponentReport& report) const;
 
-  const toolkit::LibraryInfo& library_;
+  const LibraryInfo& library_;
   const VerifyOptions& options_;
-  const toolkit::Contents& selected_;
+  const Contents& selected_;
   const loader::LibrarySearch& search_;
   bool in_selection_ = false;
   std::string soname_;

@@ -41,8 +41,7 @@ bool Criteria::fails(const ComponentReport& component) const {
 }
 
 bool Criteria::fails(const DriverReport& driver) const {
-  if (driver.status == DriverStatus::unusable)
-    return needs_usable_gpu || driver.fit == compat::DriverFit::too_old;
+  if (driver.status == DriverStatus::unusable) return needs_usable_gpu || driver.fit == DriverFit::too_old;
   return driver.status == DriverStatus::too_old;
 }
 

@@ -8,6 +8,9 @@
 
 namespace cudaenv::probe {
 
+using compat::DriverFit;
+using machine::DriverFacts;
+
 /// cudaenv(1) defines these.
 enum class Status { ok, absent, foreign, unreachable, mismatch, broken };
 std::string_view to_string(Status status);
@@ -32,9 +35,9 @@ enum class DriverStatus { ok, limited, not_tried, absent, unusable, too_old };
 std::string_view to_string(DriverStatus status);
 
 struct DriverReport {
-  machine::DriverFacts facts;
+  DriverFacts facts;
   DriverStatus status = DriverStatus::absent;
-  compat::DriverFit fit = compat::DriverFit::unknown;
+  DriverFit fit = DriverFit::unknown;
   std::string message;
 };
 

@@ -9,7 +9,7 @@
 namespace cudaenv::probe {
 namespace {
 
-Job driver_job(const VerifyOptions& options, const machine::DriverFacts& driver, bool starts) {
+Job driver_job(const VerifyOptions& options, const DriverFacts& driver, bool starts) {
   if (driver.copies.empty()) return {};
   return starts ? options.probe({"driver", "devices"}, 2) : options.probe({"driver"});
 }
@@ -19,13 +19,12 @@ Job driver_job(const VerifyOptions& options, const machine::DriverFacts& driver,
 Report verify(VerifyOptions options) {
   // Libraries that are found here are then loaded by their paths.
   options.environment = options.environment.without_relative_entries();
-  const toolkit::Contents selected =
-      options.expected ? toolkit::contents_of(*options.expected) : toolkit::Contents();
+  const Contents selected = options.expected ? toolkit::contents_of(*options.expected) : Contents();
   const loader::LibrarySearch search(options.environment);
-  machine::DriverFacts driver = machine::DriverFacts::from_files(options.environment, search);
+  DriverFacts driver = DriverFacts::from_files(options.environment, search);
   std::vector<LibraryCheck> checks;
   std::vector<Job> jobs;  // The libraries start first, since they take longest.
-  for (const toolkit::LibraryInfo& library : toolkit::known_libraries()) {
+  for (const LibraryInfo& library : toolkit::known_libraries()) {
     if (!options.full && !library.always_probed && !includes(options.extra_libraries, library.component))
       continue;
     jobs.push_back(checks.emplace_back(library, options, selected, search).job());
@@ -34,7 +33,7 @@ Report verify(VerifyOptions options) {
   const std::vector<Outcome> outcomes = run_all(jobs);
   if (!driver.copies.empty()) driver.take_answer(outcomes[checks.size()], options.starts_driver);
   // An old libcuda is a failure only where there is a GPU, and if no file shows one, only cuInit can tell.
-  if (!driver.started && !driver.in_kernel() && driver.fit(options.release()) == compat::DriverFit::too_old)
+  if (!driver.started && !driver.in_kernel() && driver.fit(options.release()) == DriverFit::too_old)
     driver.take_answer(run(driver_job(options, driver, true)), true);
 
   Report report{.components = {judge_compiler(options, selected, outcomes.back())},

@@ -21,12 +21,12 @@ TorchLimits TorchLimits::of(const std::optional<Python>& python, const Version& 
   return {};
 }
 
-std::string TorchLimits::refusal(const toolkit::HostCompiler& compiler, const Version& release) const {
+std::string TorchLimits::refusal(const HostCompiler& compiler, const Version& release) const {
   return fmt::format("{} is too new for torch's extensions, which with CUDA {} take up to {}",
                      compiler.describe(), release, limit_for(compiler));
 }
 
-std::optional<toolkit::HostCompiler> compiler_of_torch(const Environment& environment) {
+std::optional<HostCompiler> compiler_of_torch(const Environment& environment) {
   const std::string& named = environment.get("CXX");
   return toolkit::identify_compiler(named.empty() ? "c++" : named, environment);
 }

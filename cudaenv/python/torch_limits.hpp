@@ -5,6 +5,8 @@
 
 namespace cudaenv::python {
 
+using toolkit::HostCompiler;
+
 /// What the installed torch accepts as `$CXX`, or `c++`, when it builds an extension with one CUDA release.
 /// It checks that whatever nvcc is told to use, and may be stricter than nvcc.
 struct TorchLimits {
@@ -15,17 +17,15 @@ struct TorchLimits {
   static TorchLimits of(const std::optional<Python>& python, const Version& release);
 
   bool exist() const { return max_gcc != 0 || max_clang != 0; }
-  int limit_for(const toolkit::HostCompiler& compiler) const {
-    return compiler.is_clang ? max_clang : max_gcc;
-  }
-  bool refuse(const toolkit::HostCompiler& compiler) const {
+  int limit_for(const HostCompiler& compiler) const { return compiler.is_clang ? max_clang : max_gcc; }
+  bool refuse(const HostCompiler& compiler) const {
     return limit_for(compiler) != 0 && compiler.version > limit_for(compiler);
   }
   /// Why they refuse it.
-  std::string refusal(const toolkit::HostCompiler& compiler, const Version& release) const;
+  std::string refusal(const HostCompiler& compiler, const Version& release) const;
 };
 
 /// The compiler that torch checks.
-std::optional<toolkit::HostCompiler> compiler_of_torch(const Environment& environment);
+std::optional<HostCompiler> compiler_of_torch(const Environment& environment);
 
 }  // namespace cudaenv::python

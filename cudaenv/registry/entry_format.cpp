@@ -22,7 +22,7 @@ toml::table table_of(const toolkit::Versions& versions) {
 
 }  // namespace
 
-toml::table entry_of(const toolkit::Install& install) {
+toml::table entry_of(const Install& install) {
   toml::array watched;
   for (const fs::path& folder : install.watched) {
     const bool inside = is_within(folder, install.root);
@@ -49,29 +49,29 @@ toml::table entry_of(const toolkit::Install& install) {
   return entry;
 }
 
-std::optional<toolkit::Install> install_from(TomlNode entry) {
+std::optional<Install> install_from(TomlNode entry) {
   const auto kind = toolkit::kind_named(text_of(entry["kind"]));
   const auto layout = toolkit::layout_named(text_of(entry["layout"]));
   if (!kind || !layout || !is_name_spelling(text_of(entry["name"])) ||
       !text_of(entry["root"]).starts_with('/'))
     return std::nullopt;
-  toolkit::Install install{.name = text_of(entry["name"]),
-                           .kind = *kind,
-                           .layout = *layout,
-                           .root = text_of(entry["root"]),
-                           .variant = text_of(entry["variant"]),
-                           .processor = text_of(entry["processor"]),
-                           .release = Version::leading(text_of(entry["version"])),
-                           .update = entry["update"].value<int>(),
-                           .components = versions_from(entry["components"]),
-                           .built_for = versions_from(entry["built_for"]),
-                           .math_headers = entry["math_headers"].value_or(false),
-                           .standard = entry["standard"].value_or(false),
-                           .max_gcc = entry["max_gcc"].value_or(0),
-                           .max_clang = entry["max_clang"].value_or(0),
-                           .stamp = text_of(entry["stamp"]),
-                           .host = text_of(entry["host"]),
-                           .on_its_own = entry["on_its_own"].value_or(false)};
+  Install install{.name = text_of(entry["name"]),
+                  .kind = *kind,
+                  .layout = *layout,
+                  .root = text_of(entry["root"]),
+                  .variant = text_of(entry["variant"]),
+                  .processor = text_of(entry["processor"]),
+                  .release = Version::leading(text_of(entry["version"])),
+                  .update = entry["update"].value<int>(),
+                  .components = versions_from(entry["components"]),
+                  .built_for = versions_from(entry["built_for"]),
+                  .math_headers = entry["math_headers"].value_or(false),
+                  .standard = entry["standard"].value_or(false),
+                  .max_gcc = entry["max_gcc"].value_or(0),
+                  .max_clang = entry["max_clang"].value_or(0),
+                  .stamp = text_of(entry["stamp"]),
+                  .host = text_of(entry["host"]),
+                  .on_its_own = entry["on_its_own"].value_or(false)};
   for (const std::string& folder : texts_of(entry["watched"])) {
     install.watched.emplace_back(folder.starts_with('.') ? install.root.string() + folder.substr(1) : folder);
   }

@@ -7,11 +7,11 @@
 namespace cudaenv::registry {
 namespace {
 
-std::string unused_name(const toolkit::Install& install, const std::vector<toolkit::Install>& entries,
-                        const std::vector<toolkit::Install>& others) {
+std::string unused_name(const Install& install, const std::vector<Install>& entries,
+                        const std::vector<Install>& others) {
   const std::string usual = default_name(install);
   std::string name = usual;
-  const auto is_taken = [&](const toolkit::Install& entry) {
+  const auto is_taken = [&](const Install& entry) {
     return entry.name == name && !same_install(entry, install);
   };
   for (int number = 2; std::ranges::any_of(entries, is_taken) || std::ranges::any_of(others, is_taken);
@@ -22,36 +22,34 @@ std::string unused_name(const toolkit::Install& install, const std::vector<toolk
 }
 
 /// A bind mount gives one folder two real paths, and so does a move that leaves a link behind.
-bool is_mounted_twice(const toolkit::Install& entry, const toolkit::Install& fresh) {
+bool is_mounted_twice(const Install& entry, const Install& fresh) {
   return entry.layout == fresh.layout && entry.variant == fresh.variant && entry.stamp == fresh.stamp &&
          same_file(entry.root, fresh.root);
 }
 
 }  // namespace
 
-bool same_install(const toolkit::Install& left, const toolkit::Install& right) {
+bool same_install(const Install& left, const Install& right) {
   const bool processors_agree =
       left.processor == right.processor || left.processor.empty() || right.processor.empty();
   return left.release == right.release && processors_agree && left.same_place(right);
 }
 
-Merged merge_into(std::vector<toolkit::Install>& entries, toolkit::Install fresh,
-                  const std::vector<toolkit::Install>& others) {
+Merged merge_into(std::vector<Install>& entries, Install fresh, const std::vector<Install>& others) {
   if (!is_utf8(fresh.root.string())) {
     throw bad_input(fmt::format("the path {} is not UTF-8, so it cannot be stored", fresh.root),
                     "rename that folder");
   }
-  auto entry = std::ranges::find_if(
-      entries, [&](const toolkit::Install& known) { return same_install(known, fresh); });
+  auto entry =
+      std::ranges::find_if(entries, [&](const Install& known) { return same_install(known, fresh); });
   if (entry == entries.end()) {
-    entry = std::ranges::find_if(
-        entries, [&](const toolkit::Install& known) { return is_mounted_twice(known, fresh); });
+    entry =
+        std::ranges::find_if(entries, [&](const Install& known) { return is_mounted_twice(known, fresh); });
     if (entry != entries.end() && !is_link(entry->root)) return {*entry};
   }
   if (entry == entries.end()) {
-    entry = std::ranges::find_if(entries, [&](const toolkit::Install& known) {
-      return known.same_place(fresh) && known.host == fresh.host;
-    });
+    entry = std::ranges::find_if(
+        entries, [&](const Install& known) { return known.same_place(fresh) && known.host == fresh.host; });
   }
   if (entry == entries.end()) {
     fresh.name = unused_name(fresh, entries, others);

@@ -6,8 +6,10 @@
 
 namespace cudaenv::registry {
 
+using toolkit::Install;
+
 struct Merged {
-  toolkit::Install install;
+  Install install;
   bool is_new = false;
 };
 
@@ -16,10 +18,9 @@ struct Merged {
 ///
 /// When the same place held another release, the entry follows the upgrade only if this host wrote it.
 /// Otherwise the home is shared, that entry is another machine's, and both stay.
-Merged merge_into(std::vector<toolkit::Install>& entries, toolkit::Install fresh,
-                  const std::vector<toolkit::Install>& others = {});
+Merged merge_into(std::vector<Install>& entries, Install fresh, const std::vector<Install>& others = {});
 
 /// Whether two readings are of one install: the same place, release and processor.
-bool same_install(const toolkit::Install& left, const toolkit::Install& right);
+bool same_install(const Install& left, const Install& right);
 
 }  // namespace cudaenv::registry

@@ -12,7 +12,7 @@ bool is_word_character(char c) {
 }
 bool is_name_character(char c) { return is_word_character(c) || contains("._+-", {&c, 1}); }
 
-std::string environment_name(const toolkit::Install& install) {
+std::string environment_name(const Install& install) {
   fs::path folder = install.root;
   if (install.layout == toolkit::Layout::wheels && name_of(folder).ends_with("-packages")) {
     folder = folder.parent_path().parent_path().parent_path();
@@ -62,7 +62,7 @@ void check_name(const std::string& name) {
   }
 }
 
-std::string default_name(const toolkit::Install& install) {
+std::string default_name(const Install& install) {
   std::string name = fmt::format("{}-{}", to_string(install.kind), install.release);
   if (!install.is_toolkit()) {
     const auto& [component, version] = *install.components.begin();
@@ -76,7 +76,7 @@ std::string default_name(const toolkit::Install& install) {
   return environment.empty() ? name : fmt::format("{}-{}", name, environment);
 }
 
-bool has_default_name(const toolkit::Install& install) {
+bool has_default_name(const Install& install) {
   if (install.components.empty()) return false;
   const std::string usual = default_name(install);
   return install.name == usual ||

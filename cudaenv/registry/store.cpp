@@ -7,13 +7,13 @@
 
 namespace cudaenv::registry {
 
-std::vector<toolkit::Install> Store::installs() const {
+std::vector<Install> Store::installs() const {
   const toml::table document = load_document(registry_file());
   TomlNode entries = document["install"];
   if (entries && !entries.is_array()) throw damaged_document(registry_file(), "`install` is not a list");
-  std::vector<toolkit::Install> all;
+  std::vector<Install> all;
   for (const TomlNode entry : items_of(entries)) {
-    std::optional<toolkit::Install> install = install_from(entry);
+    std::optional<Install> install = install_from(entry);
     if (!install)
       throw damaged_document(registry_file(), fmt::format("entry {} is incomplete", all.size() + 1));
     all.push_back(std::move(*install));
@@ -21,15 +21,15 @@ std::vector<toolkit::Install> Store::installs() const {
   return all;
 }
 
-void Store::update(const std::function<void(std::vector<toolkit::Install>&)>& edit) const {
+void Store::update(const std::function<void(std::vector<Install>&)>& edit) const {
   make_folders(folder_);
   const FileLock lock(folder_ / ".lock");
-  const std::vector<toolkit::Install> before = installs();
-  std::vector<toolkit::Install> edited = before;
+  const std::vector<Install> before = installs();
+  std::vector<Install> edited = before;
   edit(edited);
   if (edited == before) return;
   toml::array entries;
-  for (const toolkit::Install& install : edited) entries.push_back(entry_of(install));
+  for (const Install& install : edited) entries.push_back(entry_of(install));
   save_document(registry_file(), toml::table{{"install", std::move(entries)}});
 }
 

@@ -8,14 +8,16 @@
 
 namespace cudaenv::registry {
 
+using toolkit::Install;
+
 /// The stored state in one folder: a user's, or the site's. An empty path is a store with nothing in it.
 class Store {
  public:
   explicit Store(fs::path folder) : folder_(std::move(folder)) {}
 
-  std::vector<toolkit::Install> installs() const;
+  std::vector<Install> installs() const;
   /// Reads, edits and writes under a lock. Nothing is written if `edit` throws or changes nothing.
-  void update(const std::function<void(std::vector<toolkit::Install>&)>& edit) const;
+  void update(const std::function<void(std::vector<Install>&)>& edit) const;
 
   /// The request that `global` stored.
   std::optional<std::string> default_request() const;

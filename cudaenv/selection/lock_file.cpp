@@ -106,7 +106,7 @@ std::vector<Recipe> locked_recipes(const Choice& choice) {
   }
 }
 
-bool is_made_of(const toolkit::Install& install, const Recipe& recipe) {
+bool is_made_of(const Install& install, const Recipe& recipe) {
   if (install.kind != toolkit::Kind::managed || install.is_toolkit() != recipe.is_toolkit()) return false;
   const std::string marker = read_or_empty(install.root / toolkit::managed_mark);
   return std::ranges::all_of(recipe.packages,

@@ -10,6 +10,8 @@
 
 namespace cudaenv::selection {
 
+using toolkit::Install;
+
 inline constexpr const char* lock_name = "cudaenv.lock";
 
 struct Lock {
@@ -33,6 +35,6 @@ void write_lock(const fs::path& file, const Lock& lock);
 std::vector<Recipe> locked_recipes(const Choice& choice);
 
 /// Whether a managed install has every package of a recipe. It costs one small read.
-bool is_made_of(const toolkit::Install& install, const Recipe& recipe);
+bool is_made_of(const Install& install, const Recipe& recipe);
 
 }  // namespace cudaenv::selection

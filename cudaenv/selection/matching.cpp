@@ -5,11 +5,11 @@
 
 namespace cudaenv::selection {
 
-bool runs_on(const toolkit::Install& install, const std::string& processor) {
+bool runs_on(const Install& install, const std::string& processor) {
   return install.processor.empty() || install.processor == processor;
 }
 
-bool matches(const Request& request, const toolkit::Install& install) {
+bool matches(const Request& request, const Install& install) {
   if (!install.is_toolkit()) return false;
   if (request.type == Request::Type::name) return install.name == request.name;
   if (request.type != Request::Type::version) return true;
@@ -20,9 +20,8 @@ bool matches(const Request& request, const toolkit::Install& install) {
   return install.version_of("nvcc").starts_with(wanted) || install.version_of("cudart").starts_with(wanted);
 }
 
-bool ranks_above(const toolkit::Install& left, const toolkit::Install& right,
-                 const Preferences& preferences) {
-  const auto merit = [&](const toolkit::Install& install) {
+bool ranks_above(const Install& left, const Install& right, const Preferences& preferences) {
+  const auto merit = [&](const Install& install) {
     const bool active = std::ranges::any_of(preferences.active_environments, [&](const fs::path& prefix) {
       return install.root == prefix || is_within(install.root, prefix / "lib");
     });
@@ -32,9 +31,9 @@ bool ranks_above(const toolkit::Install& left, const toolkit::Install& right,
   return merit(left) != merit(right) ? merit(left) > merit(right) : left.name < right.name;
 }
 
-Version cuda_wanted_by(const std::vector<python::Framework>& frameworks) {
-  const python::Framework* leader = nullptr;
-  for (const python::Framework& framework : frameworks) {
+Version cuda_wanted_by(const std::vector<Framework>& frameworks) {
+  const Framework* leader = nullptr;
+  for (const Framework& framework : frameworks) {
     if (framework.cuda.empty()) continue;
     if (leader != nullptr && leader->cuda[0] != framework.cuda[0]) {
       throw Error(fmt::format("no one toolkit fits both {} and {}", leader->describe(), framework.describe()),
@@ -47,9 +46,9 @@ Version cuda_wanted_by(const std::vector<python::Framework>& frameworks) {
   return leader == nullptr ? Version() : leader->cuda;
 }
 
-bool suits_better(const toolkit::Install& left, const toolkit::Install& right, const Version& wanted,
+bool suits_better(const Install& left, const Install& right, const Version& wanted,
                   const machine::DriverFacts& driver, const Preferences& preferences) {
-  const auto merit = [&](const toolkit::Install& install) {
+  const auto merit = [&](const Install& install) {
     const compat::DriverFit fit = driver.fit(install.release);
     const int distance = wanted.size() < 2 ? 0 : std::abs(install.release[1] - wanted[1]);
     return std::tuple(install.has("nvcc"), fit != compat::DriverFit::too_old, distance == 0,

@@ -8,7 +8,7 @@
 namespace cudaenv::selection {
 namespace {
 
-bool supplies(const toolkit::Install& install, const std::string& component, const std::string& wanted) {
+bool supplies(const Install& install, const std::string& component, const std::string& wanted) {
   if (install.missing || !install.has(component)) return false;
   const auto version = Version::parse(wanted);
   return wanted.empty() ||
@@ -16,28 +16,27 @@ bool supplies(const toolkit::Install& install, const std::string& component, con
 }
 
 /// The present installs that pass `filter`, best first.
-std::vector<toolkit::Install> suppliers(registry::Registry& registry, const std::string& component,
-                                        const registry::Registry::Filter& filter) {
-  std::vector<toolkit::Install> found;
+std::vector<Install> suppliers(Registry& registry, const std::string& component,
+                               const Registry::Filter& filter) {
+  std::vector<Install> found;
   std::ranges::copy_if(registry.entries(), std::back_inserter(found), filter);
-  for (toolkit::Install& install : found) install = registry.current(install);
-  std::erase_if(found, [&](const toolkit::Install& install) { return !filter(install); });
-  std::ranges::stable_sort(found, std::greater<>(), [&](const toolkit::Install& install) {
+  for (Install& install : found) install = registry.current(install);
+  std::erase_if(found, [&](const Install& install) { return !filter(install); });
+  std::ranges::stable_sort(found, std::greater<>(), [&](const Install& install) {
     return std::tuple(install.version_of(component), install.on_its_own, -static_cast<int>(install.kind));
   });
   return found;
 }
 
-toolkit::Install requested_supplier(const toolkit::Install& toolkit, const std::string& component,
-                                    const std::string& wanted, registry::Registry& registry) {
-  const std::vector<toolkit::Install> found =
-      suppliers(registry, component,
-                [&](const toolkit::Install& install) { return supplies(install, component, wanted); });
-  for (const toolkit::Install& supplier : found) {
+Install requested_supplier(const Install& toolkit, const std::string& component, const std::string& wanted,
+                           Registry& registry) {
+  const std::vector<Install> found = suppliers(
+      registry, component, [&](const Install& install) { return supplies(install, component, wanted); });
+  for (const Install& supplier : found) {
     if (pairing_obstacle(supplier, component, toolkit).empty()) return supplier;
   }
   Strings usable;
-  for (const toolkit::Install& install : registry.entries()) {
+  for (const Install& install : registry.entries()) {
     if (install.has(component) && pairing_obstacle(install, component, toolkit).empty()) {
       add_once(usable, install.version_of(component).string());
     }
@@ -54,8 +53,7 @@ toolkit::Install requested_supplier(const toolkit::Install& toolkit, const std::
 
 }  // namespace
 
-std::string pairing_obstacle(const toolkit::Install& supplier, const std::string& component,
-                             const toolkit::Install& toolkit) {
+std::string pairing_obstacle(const Install& supplier, const std::string& component, const Install& toolkit) {
   const Version version = supplier.version_of(component);
   const std::string subject = fmt::format("{} {} ({})", toolkit::title_of(component), version, supplier.name);
   if (!toolkit.processor.empty() && !runs_on(supplier, toolkit.processor))
@@ -72,8 +70,7 @@ std::string pairing_obstacle(const toolkit::Install& supplier, const std::string
   return {};
 }
 
-toolkit::Combination pair_addons(const toolkit::Install& toolkit, const Request& request,
-                                 registry::Registry& registry) {
+toolkit::Combination pair_addons(const Install& toolkit, const Request& request, Registry& registry) {
   toolkit::Combination combination{.toolkit = toolkit};
   for (const std::string& component : toolkit::addon_components()) {
     const auto asked = request.addons.find(component);
@@ -85,12 +82,10 @@ toolkit::Combination pair_addons(const toolkit::Install& toolkit, const Request&
       }
     } else if (!toolkit.has(component)) {
       // Unasked, only a build that is known to fit will do.
-      const std::vector<toolkit::Install> found =
-          suppliers(registry, component, [&](const toolkit::Install& install) {
-            return install.on_its_own && supplies(install, component, "") &&
-                   install.built_for.contains(component) &&
-                   pairing_obstacle(install, component, toolkit).empty();
-          });
+      const std::vector<Install> found = suppliers(registry, component, [&](const Install& install) {
+        return install.on_its_own && supplies(install, component, "") &&
+               install.built_for.contains(component) && pairing_obstacle(install, component, toolkit).empty();
+      });
       if (!found.empty()) combination.addons[component] = found[0];
     }
   }

@@ -9,16 +9,16 @@
 namespace cudaenv::selection {
 namespace {
 
-std::string described(const std::vector<python::Framework>& frameworks, bool with_cuda_only) {
+std::string described(const std::vector<Framework>& frameworks, bool with_cuda_only) {
   Strings names;
-  for (const python::Framework& framework : frameworks) {
+  for (const Framework& framework : frameworks) {
     if (!with_cuda_only || !framework.cuda.empty()) names.push_back(framework.describe());
   }
   return join(names, ", ");
 }
 
-std::string reason_for(const toolkit::Install& toolkit, const Version& wanted,
-                       const std::vector<python::Framework>& frameworks) {
+std::string reason_for(const Install& toolkit, const Version& wanted,
+                       const std::vector<Framework>& frameworks) {
   const std::string users = described(frameworks, true);
   if (toolkit.release.starts_with(wanted))
     return fmt::format("auto chose {}, which fits {}", toolkit.name, users);
@@ -28,15 +28,14 @@ std::string reason_for(const toolkit::Install& toolkit, const Version& wanted,
 
 /// The project's locked toolkit with its locked add-ons, when all are installed and `filter` takes it.
 std::optional<toolkit::Combination> locked_combination(const std::vector<Recipe>& locked, Request request,
-                                                       const registry::Registry::Filter& filter,
-                                                       registry::Registry& registry) {
-  std::optional<toolkit::Install> toolkit;
+                                                       const Registry::Filter& filter, Registry& registry) {
+  std::optional<Install> toolkit;
   for (const Recipe& recipe : locked) {
-    std::vector<toolkit::Install> made;
+    std::vector<Install> made;
     std::ranges::copy_if(registry.entries(), std::back_inserter(made),
-                         [&](const toolkit::Install& entry) { return is_made_of(entry, recipe); });
-    for (toolkit::Install& install : made) install = registry.current(install);
-    std::erase_if(made, [](const toolkit::Install& install) { return install.missing; });
+                         [&](const Install& entry) { return is_made_of(entry, recipe); });
+    for (Install& install : made) install = registry.current(install);
+    std::erase_if(made, [](const Install& install) { return install.missing; });
     if (made.empty() || (recipe.is_toolkit() && !filter(made[0]))) return std::nullopt;
     if (recipe.is_toolkit()) {
       toolkit = made[0];
@@ -64,7 +63,7 @@ Preferences preferences_in(const Environment& environment) {
   return preferences;
 }
 
-Selector::Selector(const Environment& environment, const Places& places, registry::Registry& registry,
+Selector::Selector(const Environment& environment, const Places& places, Registry& registry,
                    std::optional<python::Python> python)
     : environment_(environment),
       places_(places),
@@ -80,17 +79,17 @@ std::optional<Selection> Selector::select(const Choice& choice, Scanning scannin
   } catch (const Error&) {
     if (scanning == Scanning::never) throw;
   }
-  std::vector<toolkit::Install> found = toolkit::discover(environment_);
+  std::vector<Install> found = toolkit::discover(environment_);
   if (python_) append(found, toolkit::discover_under(python_->prefix, 0));
-  std::erase_if(found, [](const toolkit::Install& install) { return !is_utf8(install.root.string()); });
+  std::erase_if(found, [](const Install& install) { return !is_utf8(install.root.string()); });
   registry_.all_current();
   registry_.record(found, true);
   return select_registered(choice);
 }
 
-std::vector<toolkit::Install> Selector::candidates(const registry::Registry::Filter& filter) {
-  std::vector<toolkit::Install> found;
-  for (const toolkit::Install& entry : registry_.entries()) {
+std::vector<Install> Selector::candidates(const Registry::Filter& filter) {
+  std::vector<Install> found;
+  for (const Install& entry : registry_.entries()) {
     if (filter(entry) && runs_on(entry, preferences_.processor)) found.push_back(entry);
   }
   return found;
@@ -98,16 +97,13 @@ std::vector<toolkit::Install> Selector::candidates(const registry::Registry::Fil
 
 Selection Selector::select_registered(const Choice& choice) {
   const Request& request = choice.request;
-  registry::Registry::Filter filter = [&](const toolkit::Install& install) {
-    return matches(request, install);
+  Registry::Filter filter = [&](const Install& install) { return matches(request, install); };
+  std::function<bool(const Install&, const Install&)> order = [&](const Install& left, const Install& right) {
+    return ranks_above(left, right, preferences_);
   };
-  std::function<bool(const toolkit::Install&, const toolkit::Install&)> order =
-      [&](const toolkit::Install& left, const toolkit::Install& right) {
-        return ranks_above(left, right, preferences_);
-      };
   std::string wanted_text = request.words()[0];
 
-  std::vector<python::Framework> frameworks;
+  std::vector<Framework> frameworks;
   Version wanted;
   if (request.type == Request::Type::automatic) {
     if (python_) frameworks = python::frameworks_of(*python_);
@@ -122,13 +118,12 @@ Selection Selector::select_registered(const Choice& choice) {
                               : "there is no python3 on PATH"),
           "activate your environment or install a CUDA build in it, or name a version");
     }
-    filter = [&](const toolkit::Install& install) { return install.release[0] == wanted[0]; };
-    const std::vector<toolkit::Install> rivals = candidates(filter);
-    const bool driver_matters = std::ranges::any_of(
-        rivals, [&](const toolkit::Install& rival) { return rival.release != rivals[0].release; });
+    filter = [&](const Install& install) { return install.release[0] == wanted[0]; };
+    const std::vector<Install> rivals = candidates(filter);
+    const bool driver_matters =
+        std::ranges::any_of(rivals, [&](const Install& rival) { return rival.release != rivals[0].release; });
     order = [&, driver = driver_matters ? machine::ask_driver(environment_, machine::DriverQuestion::version)
-                                        : machine::DriverFacts()](const toolkit::Install& left,
-                                                                  const toolkit::Install& right) {
+                                        : machine::DriverFacts()](const Install& left, const Install& right) {
       return suits_better(left, right, wanted, driver, preferences_);
     };
     wanted_text = described(frameworks, true);
@@ -139,9 +134,9 @@ Selection Selector::select_registered(const Choice& choice) {
     return {choice, std::move(*combination), ""};
 
   // Only the leaders are checked against the disk, so a long registry costs little.
-  for (std::vector<toolkit::Install> left = candidates(filter); !left.empty();) {
+  for (std::vector<Install> left = candidates(filter); !left.empty();) {
     const auto best = std::ranges::min_element(left, order);
-    const toolkit::Install now = registry_.current(*best);
+    const Install now = registry_.current(*best);
     if (now.missing || !filter(now)) {
       left.erase(best);
     } else if (*best = now; std::ranges::min_element(left, order) == best) {
@@ -163,11 +158,10 @@ Selection Selector::select_registered(const Choice& choice) {
                                             : "it"));
 }
 
-Error Selector::no_match(const Choice& choice, const std::string& wanted,
-                         const registry::Registry::Filter& filter) {
+Error Selector::no_match(const Choice& choice, const std::string& wanted, const Registry::Filter& filter) {
   std::string problem = fmt::format("no toolkit matches {}{}", wanted, choice.source(places_));
   std::vector<Version> releases;
-  for (const toolkit::Install& install : registry_.all_current()) {
+  for (const Install& install : registry_.all_current()) {
     const bool runs_here = runs_on(install, preferences_.processor);
     if (install.is_toolkit() && !install.missing && runs_here) add_once(releases, install.release);
     if (!install.is_toolkit() && install.name == wanted)

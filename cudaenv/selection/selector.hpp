@@ -16,7 +16,7 @@ struct Selection {
   toolkit::Combination combination;
   std::string reason;  ///< Why `auto` chose it.
 
-  const toolkit::Install& toolkit() const { return combination.toolkit; }
+  const Install& toolkit() const { return combination.toolkit; }
   /// The request for CUDAENV_VERSION: the toolkit by name. `auto` stays `auto` unless it is to be settled.
   std::string resolved_request(bool settle_auto) const;
 };
@@ -38,7 +38,7 @@ class Selector {
 
  private:
   Selection select_registered(const Choice& choice);
-  std::vector<toolkit::Install> candidates(const registry::Registry::Filter& filter);
+  std::vector<Install> candidates(const registry::Registry::Filter& filter);
   Error no_match(const Choice& choice, const std::string& wanted, const registry::Registry::Filter& filter);
 
   const Environment& environment_;

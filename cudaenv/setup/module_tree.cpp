@@ -35,7 +35,8 @@ Modules write_modules(const fs::path& tree, bool for_site, const Environment& en
     registry = registry::Registry(registry.site().installs());
     readable.emplace();
     // Others cannot read the administrator's home, so the views go beside the modules.
-    places = {.root = tree / ".cudaenv", .site = places.site, .temporary = places.temporary};
+    // Lmod passes over a name with two underscores, and Environment Modules over one with a dot.
+    places = {.root = tree / "__cudaenv/.cudaenv", .site = places.site, .temporary = places.temporary};
   }
   std::vector<toolkit::Install> toolkits = registry.all_current();
   std::erase_if(toolkits, [](const toolkit::Install& install) {

@@ -58,7 +58,7 @@ std::optional<std::string> read_rc(const fs::path& file) {
 
 }  // namespace
 
-std::string startup_code(dialect::Shell shell, const Places& places) {
+std::string startup_code(Shell shell, const Places& places) {
   const dialect::ShellInfo& row = info(shell);
   const std::string program = assign(shell, "_cudaenv_bin", this_program().string());
   const std::string_view hook = embedded_file(fmt::format("shell/hook.{}", row.name));
@@ -70,7 +70,7 @@ std::string startup_code(dialect::Shell shell, const Places& places) {
   return program + assign(shell, "_cudaenv_script", file.string()).append(row.load_hook_file);
 }
 
-fs::path rc_file_of(dialect::Shell shell, const Environment& environment, const Places& places) {
+fs::path rc_file_of(Shell shell, const Environment& environment, const Places& places) {
   if (places.home.empty()) throw Error("HOME is not set, so there is no rc file", "set HOME");
   const dialect::ShellInfo& row = info(shell);
   const Paths chosen = environment.folders(row.rc_variable);
@@ -81,7 +81,7 @@ fs::path rc_file_of(dialect::Shell shell, const Environment& environment, const 
   return folder / std::string(row.rc_names[0]);
 }
 
-bool install_block(const fs::path& rc_file, dialect::Shell shell) {
+bool install_block(const fs::path& rc_file, Shell shell) {
   const fs::path file = real_file(rc_file);
   const std::optional<std::string> old = read_rc(file);
   const std::string text = old.value_or("");

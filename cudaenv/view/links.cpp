@@ -9,7 +9,7 @@ namespace {
 
 /// cuDNN 9 asks for `libcudnn_ops.so.9.10.2` and `.9.10` before `.9`, which is all that a wheel has.
 /// Without these names, another install of that version further down the path would supply the parts.
-void add_exact_part_names(toolkit::Contents& contents, const toolkit::LibraryInfo& library) {
+void add_exact_part_names(Contents& contents, const toolkit::LibraryInfo& library) {
   const fs::path front = contents.find("lib/" + contents.soname(library.stem));
   for (const std::string& name : contents.names_in("lib", library.stem)) {
     const Version version = toolkit::suffix_of(library.parts()->exact_name(front, name));
@@ -22,7 +22,7 @@ void add_exact_part_names(toolkit::Contents& contents, const toolkit::LibraryInf
 
 }  // namespace
 
-void add_unversioned_names(toolkit::Contents& contents) {
+void add_unversioned_names(Contents& contents) {
   for (const toolkit::LibraryInfo& library : toolkit::known_libraries()) {
     if (library.parts() != nullptr) add_exact_part_names(contents, library);
   }
@@ -36,7 +36,7 @@ void add_unversioned_names(toolkit::Contents& contents) {
   }
 }
 
-void link_members(const toolkit::Contents& contents, const fs::path& folder) {
+void link_members(const Contents& contents, const fs::path& folder) {
   for (const auto& [place, sources] : contents.members()) {
     const fs::path link = folder / place;
     make_folders(link.parent_path());
@@ -44,7 +44,7 @@ void link_members(const toolkit::Contents& contents, const fs::path& folder) {
       make_link(sources[0], link);
       continue;
     }
-    toolkit::Contents merged;
+    Contents merged;
     for (const fs::path& source : sources) merged.add_folder("", source);
     link_members(merged, link);
   }

@@ -44,9 +44,9 @@ void add_stand_in(const fs::path& view, const toolkit::Install& toolkit) {
   write_new_file(view / "bin/.stand-in-advice", compat::how_to_get_nvcc(toolkit.release));
 }
 
-void fill(const fs::path& view, const toolkit::Combination& combination) {
+void fill(const fs::path& view, const Combination& combination) {
   const toolkit::Install& toolkit = combination.toolkit;
-  toolkit::Contents contents = toolkit::contents_of(combination);
+  Contents contents = toolkit::contents_of(combination);
   add_unversioned_names(contents);
   lay_out_folders(view, toolkit.processor.empty() ? host_processor() : toolkit.processor);
   link_members(contents, view);
@@ -64,12 +64,12 @@ void fill(const fs::path& view, const toolkit::Combination& combination) {
 
 }  // namespace
 
-bool works_in_place(const toolkit::Combination& combination) {
+bool works_in_place(const Combination& combination) {
   return combination.toolkit.standard && combination.addons.empty() && combination.omitted.empty() &&
          is_plain_path(combination.toolkit.root);
 }
 
-ViewPlan toolkit_view(const toolkit::Combination& combination) {
+ViewPlan toolkit_view(const Combination& combination) {
   const toolkit::Install& toolkit = combination.toolkit;
   ViewPlan plan{.sources = {toolkit.root},
                 .fill = [&combination](const fs::path& view) { fill(view, combination); }};
@@ -98,7 +98,7 @@ fs::path file_added_to(const fs::path& view) {
   return {};
 }
 
-fs::path home_of(const toolkit::Combination& combination, const Places& places) {
+fs::path home_of(const Combination& combination, const Places& places) {
   return works_in_place(combination) ? combination.toolkit.root
                                      : ensure_view(places, toolkit_view(combination));
 }

@@ -5,13 +5,15 @@
 
 namespace cudaenv::view {
 
+using toolkit::Combination;
+
 /// Whether the toolkit's own tree can be CUDA_HOME.
-bool works_in_place(const toolkit::Combination& combination);
+bool works_in_place(const Combination& combination);
 /// Its name depends only on the sources' roots, X.Y, the add-ons' majors and the processor, since
 /// builds record it. The plan refers to `combination`.
-ViewPlan toolkit_view(const toolkit::Combination& combination);
+ViewPlan toolkit_view(const Combination& combination);
 /// The CUDA_HOME that presents a combination, built if need be.
-fs::path home_of(const toolkit::Combination& combination, const Places& places);
+fs::path home_of(const Combination& combination, const Places& places);
 /// A file that someone copied into a view, as tutorials tell people to do with cuDNN; or an empty path.
 fs::path file_added_to(const fs::path& view);
 

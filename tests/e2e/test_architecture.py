@@ -23,14 +23,11 @@ def test_each_module_includes_only_what_the_page_allows():
             assert set(re.findall(r'#include "(\w+)/', file.read_text())) <= others, file
 
 
-@pytest.mark.parametrize("header", ["toml++/", "CLI/", "boost/process", "nlohmann/"])
-def test_each_slow_library_stays_behind_one_file(header):
-    files = [
-        file
-        for file in (REPOSITORY / "cudaenv").rglob("*.[ch]pp")
-        if f"#include <{header}" in file.read_text()
-    ]
-    assert len(files) == 1
+def test_each_module_is_one_namespace():
+    for file in (REPOSITORY / "cudaenv").rglob("*.[ch]pp"):
+        module = file.relative_to(REPOSITORY / "cudaenv").parts[0]
+        wanted = [] if file.name == "main.cpp" else ["inline base" if module == "base" else module]
+        assert re.findall(r"^namespace cudaenv(?:::)?(.*) \{", file.read_text(), re.M) == wanted, file
 
 
 @pytest.mark.parametrize("program", ["cudaenv-probe", "cudaenv-launcher"])

@@ -43,7 +43,7 @@ struct Add : Command {
     for (Install& install : installs) install.on_its_own = !install.is_toolkit();
     std::stable_partition(installs.begin(), installs.end(), std::mem_fn(&Install::is_toolkit));
     if (name.empty()) {
-      std::ranges::transform(record(installs), installs.begin(), &registry::Merged::install);
+      std::ranges::transform(record(installs), installs.begin(), &Merged::install);
     } else {
       store_named(installs);
     }

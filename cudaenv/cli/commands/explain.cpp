@@ -38,7 +38,7 @@ struct Explain : Command {
 
   void run() const {
     python();  // A bad --python is refused before a long build, not after it.
-    const compat::Gpus named = gpus_to_diagnose(*this);
+    const Gpus named = gpus_to_diagnose(*this);
     Findings causes;
     if (const std::vector<doctor::LogMatch> matches = read_log(); !matches.empty())
       causes = explain(

@@ -37,7 +37,7 @@ struct Global : Command {
       return print(own ? *own : registry.site().default_request().value_or("system"));
     }
     const Request wanted = parsed_request();
-    const registry::Store store = store_to_change();
+    const Store store = store_to_change();
     std::optional<Selection> found;
     if (wanted.type != Request::Type::automatic)
       found = site ? select_at_site(wanted) : plan_to(Depth::select).selection;

@@ -18,7 +18,7 @@ struct InstallCommand : Command {
     app.add_flag("--yes", yes, "accept the licence without being asked");
   }
 
-  static void describe(const install::Step& step, const install::InstallContext& context) {
+  static void describe(const install::Step& step, const InstallContext& context) {
     const selection::Recipe& recipe = step.recipe;
     long long bytes = 0;
     Strings names;
@@ -63,7 +63,7 @@ struct InstallCommand : Command {
   }
 
   void run() {
-    const install::InstallContext context = install_context(store_to_change().folder());
+    const InstallContext context = install_context(store_to_change().folder());
     const auto get_consent = [&](const std::vector<install::Step>& steps) {
       for (const install::Step& step : steps) {
         if (!step.is_done()) describe(step, context);

@@ -25,7 +25,7 @@ struct List : Command {
 
   /// Each release, what every source has of it, and whether the driver can run it.
   void list_remote() const {
-    const install::InstallContext context = install_context(places.root);
+    const InstallContext context = install_context(places.root);
     install::Planner planner = planner_for(context, {source});
     std::map<Version, std::map<std::string, install::Release>> offers;  // By X.Y, then by source.
     std::vector<Row> rows{{{"CUDA"}}};

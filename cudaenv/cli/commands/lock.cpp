@@ -14,7 +14,7 @@ struct Lock : Command {
     if (pin.empty())
       throw bad_input("there is no .cuda-version here or above", "`cudaenv local VERSION` writes one");
     Strings locked;
-    const install::InstallContext context = install_context(places.required_root());
+    const InstallContext context = install_context(places.required_root());
     for (const auto& recipe : lock_pin(pin, context, {source, profile, python()}))
       locked.push_back(install::title_of(recipe) + " from " + recipe.source);
     print("Locked {} for {} in {}", join(locked, ", "), selection::host_platform(),

@@ -44,7 +44,7 @@ struct Why : Command {
   }
 
   /// A file that is there, else a package, else a program on PATH, else a library by its name.
-  fs::path subject_for(const std::optional<python::Python>& interpreter) const {
+  fs::path subject_for(const std::optional<Python>& interpreter) const {
     const fs::path package =
         interpreter && !is_file(name) ? doctor::find_package(name, *interpreter) : fs::path();
     for (const fs::path& found :
@@ -116,7 +116,7 @@ struct Why : Command {
   }
 
   void run() {
-    const std::optional<python::Python> interpreter = python();
+    const std::optional<Python> interpreter = python();
     subject = subject_for(interpreter);
     if (!is_folder(subject)) check_loadable(subject.string());
     if (is_folder(subject) && !interpreter)

@@ -45,7 +45,7 @@ void gather_selection(Facts& facts) {
 }
 
 /// Gives the files of the toolkit that builds get, with its add-ons.
-Contents run_probe(Facts& facts, probe::VerifyOptions options) {
+Contents run_probe(Facts& facts, VerifyOptions options) {
   if (facts.toolkit) options.expected = toolkit::Combination{*facts.toolkit};
   if (facts.switched && facts.selection && is_same_toolkit(facts.toolkit, facts.selection->toolkit()))
     options.expected = facts.selection->combination;
@@ -101,10 +101,10 @@ Facts gather_facts(const Environment& environment, const std::optional<Python>& 
               .gpus = std::move(named),
               .switched = environment.has(activation::record_variable),
               .python = python};
-  const probe::VerifyOptions options{.environment = environment,
-                                     .python = python,
-                                     .owns_library_path = false,
-                                     .temporary = facts.places.temporary};
+  const VerifyOptions options{.environment = environment,
+                              .python = python,
+                              .owns_library_path = false,
+                              .temporary = facts.places.temporary};
   gather_rc_lines(facts, home_of_user(facts));
   look_at_entries(facts);
   gather_driver(facts);

@@ -7,9 +7,11 @@
 
 namespace cudaenv::doctor {
 
+using probe::VerifyOptions;
+
 void gather_rc_lines(Facts& facts, const fs::path& home);
 void gather_driver(Facts& facts);
-void gather_toolkits(Facts& facts, const probe::VerifyOptions& options);
+void gather_toolkits(Facts& facts, const VerifyOptions& options);
 void gather_build(Facts& facts, const Contents& files);
 void gather_libraries(Facts& facts, const Contents& files);
 void gather_python(Facts& facts);

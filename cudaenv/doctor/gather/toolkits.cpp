@@ -15,7 +15,7 @@ std::optional<Install> toolkit_owning(const fs::path& file, std::string_view pla
 }
 
 /// The toolkit in a folder, or behind it when it is a view or has only a wrapper.
-std::optional<Install> toolkit_at(const fs::path& home, const probe::VerifyOptions& options) {
+std::optional<Install> toolkit_at(const fs::path& home, const VerifyOptions& options) {
   if (!home.is_absolute() || !is_folder(home)) return std::nullopt;
   if (is_program(home / "bin/nvcc")) {
     if (auto toolkit = toolkit_owning(compiler_behind(home / "bin/nvcc", options), "bin/nvcc"))
@@ -31,7 +31,7 @@ std::optional<Install> toolkit_at(const fs::path& home, const probe::VerifyOptio
   return std::nullopt;
 }
 
-std::vector<CompilerOnPath> compilers_on_path(const probe::VerifyOptions& options) {
+std::vector<CompilerOnPath> compilers_on_path(const VerifyOptions& options) {
   std::vector<CompilerOnPath> found;
   for (const fs::path& folder : options.environment.folders("PATH")) {
     const fs::path nvcc = folder / "nvcc";
@@ -64,7 +64,7 @@ fs::path root_near(const std::string& value, const fs::path& home) {
 
 }  // namespace
 
-void gather_toolkits(Facts& facts, const probe::VerifyOptions& options) {
+void gather_toolkits(Facts& facts, const VerifyOptions& options) {
   const Environment& environment = facts.environment;
   facts.compilers = compilers_on_path(options);
   for (const char* name : {"CUDA_PATH", "CUDA_HOME"}) {
