@@ -104,7 +104,7 @@ struct LibraryLink {
   fs::path toolkits_own;  ///< The toolkit's file, if a hand-made link in a system folder passes it by.
 };
 
-/// A library in a framework's process.
+/// A library in a framework's process. Only NVIDIA's have a `real` path and a `version`.
 struct Library : loader::Load {
   fs::path real;
   Version version;

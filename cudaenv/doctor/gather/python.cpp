@@ -88,10 +88,14 @@ void gather_libdevice(const Facts& facts, Import& one) {
 }
 
 Library library_facts(const loader::Load& load, const Import& one, const Python& python) {
-  Library library{load, real_path(load.path)};
-  if (load.path.empty()) return library;
-  library.version = version_of_part(load.name, load.path);
+  Library library{load};
+  const auto lack = std::ranges::find(one.unresolved, load.name, &Unresolved::library);
+  const auto has_it = [&](const LibraryHit& copy) { return loader::defines(copy.path, lack->version); };
+  library.has_newer_copy = lack != one.unresolved.end() && std::ranges::any_of(load.losers, has_it);
   const fs::path own = one.wheels.contents.find("lib/" + load.name);
+  if (load.path.empty() || (own.empty() && !toolkit::is_nvidia_library(load.name))) return library;
+  library.real = real_path(load.path);
+  library.version = version_of_part(load.name, load.path);
   library.is_from_wheels =
       same_file(load.path, own.empty() ? one.wheels.contents.find("lib/" + load.linkage.soname) : own);
   if (!own.empty() && !library.is_from_wheels && !load.by_path && load.rule != Rule::rpath) {
@@ -103,9 +107,6 @@ Library library_facts(const loader::Load& load, const Import& one, const Python&
       library.replaces = own;
     }
   }
-  const auto lack = std::ranges::find(one.unresolved, load.name, &Unresolved::library);
-  const auto has_it = [&](const LibraryHit& copy) { return loader::defines(copy.path, lack->version); };
-  library.has_newer_copy = lack != one.unresolved.end() && std::ranges::any_of(load.losers, has_it);
   return library;
 }
 
