@@ -41,6 +41,7 @@ constexpr std::array shells{
         .quote = quote_fish,
         .export_value = "set -gx {} {}",
         .unset = "set -eg {}; or true",
+        .typed_unset = "set -e {}",
         .assign = "set -g {} {}",
         .assign_list = "set -g {}{}",
         .evaluate = "{} | source",
@@ -49,6 +50,7 @@ constexpr std::array shells{
         .rc_folder = ".config",
         .rc_names = {"fish/config.fish"},
         .exports_saved_path = true,
+        .reads_posix_quotes = false,
     },
     ShellInfo{
         .shell = Shell::tcsh,
@@ -135,9 +137,19 @@ std::string assign_list(Shell shell, std::string_view name, const Strings& value
   return statement(info(shell).assign_list, name, items);
 }
 
+std::string typed_statement(Shell shell, std::string_view name, std::string_view value) {
+  const ShellInfo& row = info(shell);
+  const std::string_view unset = row.typed_unset.empty() ? row.unset : row.typed_unset;
+  return fmt::format(fmt::runtime(value.empty() ? unset : row.export_value), quote_if_needed(name),
+                     row.reads_posix_quotes ? quote_if_needed(value) : row.quote(value));
+}
+
+std::string evaluate(Shell shell, std::string_view command) {
+  return fmt::format(fmt::runtime(info(shell).evaluate), command);
+}
+
 std::string hook_line(Shell shell, std::string_view program) {
-  return fmt::format(fmt::runtime(info(shell).evaluate),
-                     fmt::format("{} init {}", program, to_string(shell)));
+  return evaluate(shell, fmt::format("{} init {}", program, to_string(shell)));
 }
 
 }  // namespace cudaenv::dialect

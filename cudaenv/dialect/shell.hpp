@@ -19,6 +19,7 @@ struct ShellInfo {
   // Statements, as fmt patterns of a name and a quoted value.
   std::string_view export_value = "export {}={}";
   std::string_view unset = "unset {}";
+  std::string_view typed_unset;  ///< As people would write it, where that differs.
   std::string_view assign = "{}={}";
   std::string_view assign_list = "{}=({} )";
   /// Runs the code that a command prints.
@@ -35,7 +36,8 @@ struct ShellInfo {
   bool drops_repeats = false;       ///< From lists such as PATH.
   bool exports_saved_path = false;  ///< A venv's activate script exports the PATH that it saves.
   bool reads_only_stdout = false;   ///< It can capture no other descriptor, nor a captured exit status.
-  bool refuses_newlines = false;    ///< In a value that it evaluates.
+  bool reads_posix_quotes = true;
+  bool refuses_newlines = false;  ///< In a value that it evaluates.
 };
 
 Strings shell_names();
@@ -57,6 +59,10 @@ std::string render(Shell shell, const Change& change);
 /// Statements that set a variable of the shell itself, which children do not inherit.
 std::string assign(Shell shell, std::string_view name, std::string_view value);
 std::string assign_list(Shell shell, std::string_view name, const Strings& values);
+/// For people to paste: sets an exported variable, or with an empty value unsets it.
+std::string typed_statement(Shell shell, std::string_view name, std::string_view value);
+/// Runs the code that a command prints.
+std::string evaluate(Shell shell, std::string_view command);
 /// The line that turns the hook on.
 std::string hook_line(Shell shell, std::string_view program);
 

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "machine/driver.hpp"
 #include "machine/probe_call.hpp"
 #include "python/interpreter.hpp"
 #include "toolkit/contents.hpp"
@@ -15,9 +16,10 @@ struct VerifyOptions {
   std::optional<toolkit::Combination> expected;  ///< With nothing, whatever loads is foreign.
   std::optional<python::Python> python;          ///< Its own wheels are foreign, and never a mismatch.
   bool full = false;
-  bool starts_driver = false;     ///< It wakes the GPUs, which can take seconds.
-  Strings extra_libraries;        ///< Probed even without `full`.
-  bool owns_library_path = true;  ///< False under `--libs none` and `link`.
+  bool starts_driver = false;                  ///< It wakes the GPUs, which can take seconds.
+  std::optional<machine::DriverFacts> driver;  ///< When it has been asked already.
+  Strings extra_libraries;                     ///< Probed even without `full`.
+  bool owns_library_path = true;               ///< False under `--libs none` and `link`.
   std::optional<Account> run_as;
   fs::path temporary = "/tmp";
   fs::path probe_program;  ///< A copy, where `run_as` cannot reach the installed one.

@@ -10,7 +10,7 @@ namespace cudaenv::probe {
 namespace {
 
 Job driver_job(const VerifyOptions& options, const DriverFacts& driver, bool starts) {
-  if (driver.copies.empty()) return {};
+  if (options.driver || driver.copies.empty()) return {};
   return starts ? options.probe({"driver", "devices"}, 2) : options.probe({"driver"});
 }
 
@@ -21,7 +21,8 @@ Report verify(VerifyOptions options) {
   options.environment = options.environment.without_relative_entries();
   const Contents selected = options.expected ? toolkit::contents_of(*options.expected) : Contents();
   const loader::LibrarySearch search(options.environment);
-  DriverFacts driver = DriverFacts::from_files(options.environment, search);
+  DriverFacts driver =
+      options.driver ? *options.driver : DriverFacts::from_files(options.environment, search);
   std::vector<LibraryCheck> checks;
   std::vector<Job> jobs;  // The libraries start first, since they take longest.
   for (const LibraryInfo& library : toolkit::known_libraries()) {
@@ -31,9 +32,11 @@ Report verify(VerifyOptions options) {
   }
   append(jobs, {driver_job(options, driver, options.starts_driver), options.job({"nvcc", "--version"})});
   const std::vector<Outcome> outcomes = run_all(jobs);
-  if (!driver.copies.empty()) driver.take_answer(outcomes[checks.size()], options.starts_driver);
+  if (!jobs[checks.size()].command.empty())
+    driver.take_answer(outcomes[checks.size()], options.starts_driver);
   // An old libcuda is a failure only where there is a GPU, and if no file shows one, only cuInit can tell.
-  if (!driver.started && !driver.in_kernel() && driver.fit(options.release()) == DriverFit::too_old)
+  if (!options.driver && !driver.started && !driver.in_kernel() &&
+      driver.fit(options.release()) == DriverFit::too_old)
     driver.take_answer(run(driver_job(options, driver, true)), true);
 
   Report report{.components = {judge_compiler(options, selected, outcomes.back())},

@@ -57,6 +57,7 @@ Contents run_probe(Facts& facts, VerifyOptions options) {
   }
   options.environment.set("PATH", join(path, ":"));
   options.extra_libraries = toolkit::addon_components();
+  options.driver = facts.driver;
   facts.report = verify(options);
   return options.expected ? contents_of(*options.expected) : Contents();
 }

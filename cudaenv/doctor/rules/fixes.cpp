@@ -14,12 +14,7 @@ std::string request_for(const Version& release) { return release.empty() ? "late
 }  // namespace
 
 std::string set_variable(const Facts& facts, const std::string& name, const std::string& value) {
-  const std::string word = quote_if_needed(name);
-  if (facts.shell == Shell::fish)
-    return value.empty() ? "set -e " + word : fmt::format("set -gx {} {}", word, quote(Shell::fish, value));
-  if (facts.shell == Shell::tcsh)
-    return value.empty() ? "unsetenv " + word : fmt::format("setenv {} {}", word, quote_if_needed(value));
-  return value.empty() ? "unset " + word : fmt::format("export {}={}", word, quote_if_needed(value));
+  return typed_statement(facts.shell, name, value);
 }
 
 std::string drop_folders(const Facts& facts, const Paths& folders) {
@@ -52,10 +47,8 @@ Version newest_for_driver(const Facts& facts) {
 
 std::string switch_to(const Facts& facts, const Strings& request) {
   if (facts.has_hook) return "cudaenv use " + command_line(request);
-  const auto command =
-      fmt::format("cudaenv env {} --format {}", command_line(request), to_string(facts.shell));
-  if (facts.shell == Shell::fish) return command + " | source";
-  return facts.shell == Shell::tcsh ? "eval \"`" + command + "`\"" : "eval \"$(" + command + ")\"";
+  return evaluate(facts.shell,
+                  fmt::format("cudaenv env {} --format {}", command_line(request), to_string(facts.shell)));
 }
 
 std::string switch_to(const Facts& facts, const Install& toolkit) {
