@@ -51,6 +51,7 @@ LARGE = {
     "torch-cu12": ("venv", "torch==2.8.0 numpy ninja wheel"),
     "torch-2.5": ("venv", "torch==2.5.1 numpy"),  # Later ones preload their way round an old nvJitLink.
     "torch-cu13": ("venv", f"torch==2.11.0 numpy ninja wheel {NVCC_13}"),
+    "cutensor": ("conda", "cutensor=2.6 --no-deps"),
     "cudnn8-cu12": ("target", "nvidia-cudnn-cu12==8.9.7.29"),
 }
 FRAMEWORKS = {
