@@ -8,6 +8,7 @@
 #include <array>
 #include <boost/filesystem.hpp>
 #include <cerrno>
+#include <climits>
 
 namespace cudaenv::inline base {
 namespace {
@@ -63,8 +64,8 @@ fs::path absolute_path(const fs::path& path) {
 }
 
 fs::path real_path(const fs::path& path) {
-  boost::system::error_code ignored;
-  return path.empty() ? path : fs::canonical(absolute_path(path), "/", ignored);
+  std::array<char, PATH_MAX> resolved{};  // fs::canonical takes twice the system calls, which slows `use`.
+  return ::realpath(path.c_str(), resolved.data()) != nullptr ? fs::path(resolved.data()) : fs::path();
 }
 
 fs::path link_target(const fs::path& path) {

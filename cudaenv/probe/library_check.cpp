@@ -80,10 +80,14 @@ void LibraryCheck::resolve_parts() {
     }
   }
   // The front library may open a part by another name than the soname by which the parts need one another.
+  const Version exact_version = parts == nullptr || names.empty()
+                                    ? Version()
+                                    : toolkit::suffix_of(parts->exact_name(front_, names.back()));
   for (const std::string& name : names) {
     parts_.push_back({name, search_.find(name, {front})});
-    const std::string exact = parts == nullptr ? "" : parts->exact_name(front_, name);
-    const fs::path path = exact.empty() ? fs::path() : search_.find(exact, {front});
+    if (exact_version.empty() || toolkit::suffix_of(name) != exact_version.head(1)) continue;
+    const std::string exact = fmt::format("{}.so.{}", toolkit::stem_of(name), exact_version);
+    const fs::path path = search_.find(exact, {front});
     if (!path.empty() && !same_file(path, parts_.back().path)) parts_.push_back({exact, path});
   }
 }

@@ -5,7 +5,6 @@
 namespace cudaenv::doctor {
 
 using dialect::quote_if_needed;
-using dialect::Shell;
 
 namespace {
 
