@@ -1,4 +1,4 @@
-"""cuTENSOR, which the product knows only as a row of its table of libraries, on conda-forge's real package."""
+"""cuTENSOR, which is only a row in the table of libraries, on conda-forge's real package."""
 
 from pathlib import Path
 

@@ -161,5 +161,11 @@ def test_the_tarballs_programs_run_under_glibc_2_17_and_an_old_libstdcxx(package
     runtime = material("conda-10.2") / "lib/libcudart.so"
     assert (
         "cudaenv:path="
-        in box.run(*loader, tree / "libexec/cudaenv/cudaenv-probe", "library", runtime, "stores=cudaRuntimeGetVersion").stdout
+        in box.run(
+            *loader,
+            tree / "libexec/cudaenv/cudaenv-probe",
+            "library",
+            runtime,
+            "stores=cudaRuntimeGetVersion",
+        ).stdout
     )
