@@ -35,7 +35,7 @@ const Strings& addon_components() {
 std::string addon_titles() {
   Strings titles;
   std::ranges::transform(addon_components(), std::back_inserter(titles), title_of);
-  return fmt::format("{} or {}", join({titles.begin(), titles.end() - 1}, ", "), titles.back());
+  return join(titles, " or ");
 }
 
 std::string_view addon_owning(std::string_view file_name) {
