@@ -20,8 +20,9 @@ void note_refused_call(int /*signal*/, siginfo_t* details, void* /*context*/) {
 
 /// For this thread alone. False where there is no seccomp, as under qemu.
 bool refuse_io_calls() {
-  std::vector<unsigned> calls{SYS_openat, SYS_newfstatat, SYS_statx,  SYS_readlinkat, SYS_faccessat,
-                              SYS_getcwd, SYS_pipe2,      SYS_execve, SYS_socket};
+  // Not pipe2, by which the sanitizers test whether memory can be read.
+  std::vector<unsigned> calls{SYS_openat,    SYS_newfstatat, SYS_statx,  SYS_readlinkat,
+                              SYS_faccessat, SYS_getcwd,     SYS_execve, SYS_socket};
 #ifdef SYS_open
   append(calls, {SYS_open, SYS_stat, SYS_lstat, SYS_readlink, SYS_access});
 #endif
