@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import tempfile
 from pathlib import Path
 
@@ -9,6 +10,9 @@ from support.machine import Machine
 from support.sandbox import Sandbox
 from support.setups import Setup
 from support.shells import Shell
+
+# A job started with `&` ignores SIGINT, and would hand that on to the programs that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.hookimpl(wrapper=True)
