@@ -2,7 +2,6 @@
 // install/downloads.hpp is the other side of this conversation.
 
 #include <curl/curl.h>
-#include <sched.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -20,15 +19,12 @@
 #include "progress.hpp"
 #include "transfer.hpp"
 #include "unpacking.hpp"
+#include "machine/resources.hpp"
 
 namespace cudaenv::downloader {
 namespace {
 
-/// On a cluster, a job may use far fewer than the machine has.
-int usable_processors() {
-  cpu_set_t usable;
-  return ::sched_getaffinity(0, sizeof usable, &usable) == 0 ? CPU_COUNT(&usable) : 2;
-}
+using machine::usable_processors;
 
 /// Lets as many archives unpack as there are processors. The largest decides the end, so of those that
 /// wait, the first in the list goes next.

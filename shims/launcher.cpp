@@ -4,6 +4,8 @@
 //              ask at import, and refuses the rest, so that no build falls through to another release.
 //              `.stand-in-advice` says how to get the real one.
 //   .shim-for  holds the path of cudaenv, which then runs the tool of the selection that holds here.
+//   .wraps-NAME  holds the path of a real compiler, in the CUDA_HOME of `cudaenv build`. The call goes through
+//              the cudaenv that `.through` names, or straight to the compiler if that is gone.
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -46,18 +48,32 @@ int stand_in(const Path& program, const char* release, int count, char** words) 
   return 1;
 }
 
-int shim(char* cudaenv, Path& program, int count, char** words) {
-  auto** command = static_cast<char**>(std::calloc(static_cast<size_t>(count) + 4, sizeof(char*)));
-  if (command == nullptr) return 126;
-  std::array<char, 7> verb{"launch"};
+/// Becomes `cudaenv VERB PROGRAM WORD...`. It returns only on failure.
+void hand_over(char* cudaenv, const char* verb, Path& program, int count, char** words) {
+  auto** command = static_cast<const char**>(std::calloc(static_cast<size_t>(count) + 4, sizeof(char*)));
+  if (command == nullptr) return;
   command[0] = cudaenv;
-  command[1] = verb.data();
+  command[1] = verb;
   command[2] = program.data();
   std::memcpy(command + 3, words, static_cast<size_t>(count) * sizeof(char*));
-  execv(cudaenv, command);
+  execv(cudaenv, const_cast<char**>(command));
+  std::free(command);
+}
+
+int shim(char* cudaenv, Path& program, int count, char** words) {
+  hand_over(cudaenv, "launch", program, count, words);
   std::fprintf(stderr, "%s: cannot run %s: %s; run `cudaenv shims` again\n", words[0], cudaenv,
                std::strerror(errno));
-  std::free(command);
+  return 127;
+}
+
+int wrap(char* compiler, Path& program, int count, char** words) {
+  Path cudaenv{};
+  if (std::getenv("CUDAENV_COMPILING") == nullptr && read_beside(program, ".through", cudaenv))
+    hand_over(cudaenv.data(), "compile", program, count - 1, words + 1);
+  words[0] = compiler;  // Compilers find their other parts by it.
+  execv(compiler, words);
+  std::fprintf(stderr, "cannot run %s: %s; run `cudaenv build` again\n", compiler, std::strerror(errno));
   return 127;
 }
 
@@ -69,6 +85,9 @@ int main(int count, char** words) {
   if (readlink("/proc/self/exe", program.data(), program.size() - 1) > 0) {
     if (read_beside(program, ".stand-in", text)) return stand_in(program, text.data(), count, words);
     if (read_beside(program, ".shim-for", text)) return shim(text.data(), program, count, words);
+    Path mark{};
+    std::snprintf(mark.data(), mark.size(), ".wraps-%.255s", std::strrchr(program.data(), '/') + 1);
+    if (read_beside(program, mark.data(), text)) return wrap(text.data(), program, count, words);
   }
   std::fputs("cudaenv-launcher only works from a view, or from the folder that `cudaenv shims` makes\n",
              stderr);

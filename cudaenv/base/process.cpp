@@ -44,10 +44,14 @@ namespace {
 using Clock = std::chrono::steady_clock;
 constexpr std::size_t kept_bytes = std::size_t{4} << 20U;
 
+constexpr std::chrono::seconds time_to_tidy_up{10};
+
 struct Running {
+  const Job* job = nullptr;
   bp::child child;  ///< Invalid once it has ended.
   std::array<Descriptor, 2> streams;
   Clock::time_point deadline;
+  bool was_signalled = false;
   Outcome outcome;
 };
 
@@ -84,9 +88,11 @@ std::vector<char*> pointers_to(Strings& strings) {
 
 /// Runs in the child, between fork and exec. Boost's `start_dir` would go on after a failed chdir.
 void prepare_child(const Job& job) {
-  ::setpgid(0, 0);
-  const rlimit no_core_files{0, 0};
-  ::setrlimit(RLIMIT_CORE, &no_core_files);
+  if (!job.is_users) {
+    ::setpgid(0, 0);
+    const rlimit no_core_files{0, 0};
+    ::setrlimit(RLIMIT_CORE, &no_core_files);
+  }
   if (job.run_as &&
       (::setgroups(0, nullptr) != 0 || ::setgid(job.run_as->group) != 0 || ::setuid(job.run_as->user) != 0)) {
     ::_exit(exit_cannot_run);
@@ -96,9 +102,10 @@ void prepare_child(const Job& job) {
 }
 
 Running start(const Job& job) {
-  Running running{.deadline = Clock::now() + job.time_limit};
+  Running running{.job = &job, .deadline = job.is_users ? Clock::time_point::max() : Clock::now() + job.time_limit};
   if (job.command.empty()) return running;
-  const fs::path program = job.environment.find_program(job.command[0]);
+  const fs::path program = job.is_users ? job.environment.find_typed_program(job.command[0])
+ : job.environment.find_program(job.command[0]);
   if (program.empty()) {
     running.outcome.err = "no such program: " + job.command[0];
     return running;
@@ -111,18 +118,19 @@ Running start(const Job& job) {
     running.streams.at(stream) = Descriptor(ends[0]);
     write_ends.at(stream) = Descriptor(ends[1]);
   }
-  const Environment safe = job.environment.without_relative_entries();
+  const Environment safe = job.is_users ? job.environment : job.environment.without_relative_entries();
   bp::environment variables;
   for (const auto& [name, value] : safe.variables()) variables[name] = value;
   const Descriptor no_input(::open("/dev/null", O_RDONLY | O_CLOEXEC));
   const auto stream = [&](std::size_t index) {
-    return job.show_output ? STDERR_FILENO : write_ends.at(index).get();
+    if (index == 0 && job.shares_stdout) return STDOUT_FILENO;
+    return job.show_output ? STDERR_FILENO : write_ends.at(job.on_output ? 1 : index).get();
   };
   std::error_code failure;
   pid_t unstarted = 0;
   running.child = bp::child(
       bp::exe = program.string(), bp::args = Strings(job.command.begin() + 1, job.command.end()), variables,
-      bp::posix::fd.bind(STDIN_FILENO, no_input.get()), bp::posix::fd.bind(STDOUT_FILENO, stream(0)),
+      bp::posix::fd.bind(STDIN_FILENO, job.is_users ? STDIN_FILENO : no_input.get()), bp::posix::fd.bind(STDOUT_FILENO, stream(0)),
       bp::posix::fd.bind(STDERR_FILENO, stream(1)), failure,
       bp::extend::on_exec_setup = [&](auto& /*executor*/) { prepare_child(job); },
       bp::extend::on_error = [&](auto& executor, const std::error_code&) { unstarted = executor.pid; });
@@ -134,10 +142,12 @@ Running start(const Job& job) {
   return running;
 }
 
-void read_ready(Descriptor& stream, std::string& kept) {
+void read_ready(Descriptor& stream, std::string& kept, const Job& job) {
   std::array<char, 8192> chunk{};
   const ssize_t count = ::read(stream.get(), chunk.data(), chunk.size());
-  if (count > 0 && kept.size() < kept_bytes) kept.append(chunk.data(), static_cast<std::size_t>(count));
+  const std::string_view bytes(chunk.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
+  if (job.on_output) job.on_output(bytes);
+  if (kept.size() < kept_bytes) kept += bytes;
   if (count == 0 || (count < 0 && errno != EINTR)) stream = Descriptor();
 }
 
@@ -146,15 +156,22 @@ void settle(Running& running, bool quiet) {
   bp::child& child = running.child;
   std::error_code ignored;
   const bool drained = !running.streams[0] && !running.streams[1];
+  const Job& job = *running.job;
+  if (job.is_users && caught_signal != 0 && !std::exchange(running.was_signalled, true)) {
+    // pip, for one, rolls a half-made install back. A terminal has sent it the signal already.
+    if (caught_signal != SIGINT || ::tcgetpgrp(STDIN_FILENO) != ::getpgrp()) ::kill(child.id(), caught_signal);
+    running.deadline = Clock::now() + time_to_tidy_up;
+  }
+  const bool is_stopped = job.should_stop && job.should_stop();
   if ((drained || quiet) && !child.running(ignored)) {
     const int status = child.native_exit_code();  // `exit_code` does not tell a signal from an exit.
     running.outcome.end = WIFSIGNALED(status) ? Outcome::End::signalled : Outcome::End::exited;
     running.outcome.code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
-  } else if (Clock::now() >= running.deadline || caught_signal != 0) {
+  } else if (Clock::now() >= running.deadline || is_stopped || (caught_signal != 0 && !job.is_users)) {
     kill_with_descendants(child.id());
     // A process stuck inside a driver never dies, so this wait has a limit too.
     for (int tries = 0; tries < 200 && child.running(ignored); ++tries) ::usleep(1000);
-    running.outcome.end = Outcome::End::timed_out;
+    running.outcome.end = is_stopped ? Outcome::End::stopped : Outcome::End::timed_out;
   } else {
     return;
   }
@@ -172,7 +189,7 @@ bool collect_output(std::vector<Running>& all, long patience_microseconds) {
   for (std::size_t i = 0; i < watched.size(); ++i) {
     Running& running = all[i / 2];
     if (watched[i].revents == 0) continue;
-    read_ready(running.streams.at(i % 2), i % 2 == 0 ? running.outcome.out : running.outcome.err);
+    read_ready(running.streams.at(i % 2), i % 2 == 0 ? running.outcome.out : running.outcome.err, *running.job);
   }
   return true;
 }
@@ -189,6 +206,7 @@ std::string Outcome::failure() const {
   std::string how = "could not start";
   if (end == End::exited) how = fmt::format("exited with {}", code);
   if (end == End::signalled) how = fmt::format("crashed ({})", ::strsignal(code));
+  if (end == End::stopped) how = "was stopped";
   if (end == End::timed_out) how = "did not answer within the time limit";
   return telling.empty() ? how : fmt::format("{}: {}", how, telling);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -15,10 +16,17 @@ struct Job {
   fs::path folder;                ///< Where it starts; this process's folder when empty.
   std::optional<Account> run_as;  ///< Root gives up its privileges for this job.
   bool show_output = false;       ///< Both streams go to our stderr instead of being kept.
+
+  /// It is the user's own command, so it runs as a shell would run it: by the word that was typed, with our
+  /// input, in our process group, with its whole environment and no time limit.
+  bool is_users = false;
+  bool shares_stdout = false;
+  std::function<void(std::string_view bytes)> on_output;  ///< Takes both streams, in their order.
+  std::function<bool()> should_stop;                      ///< Asked many times a second.
 };
 
 struct Outcome {
-  enum class End { exited, signalled, timed_out, not_started };
+  enum class End { exited, signalled, timed_out, stopped, not_started };
   End end = End::not_started;
   int code = 0;  ///< The exit status or the signal.
   std::string out;

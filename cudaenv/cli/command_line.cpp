@@ -19,7 +19,8 @@ Strings words_for(CLI::App& command, const Strings& words) {
   if (dashes != words.end()) std::transform(dashes + 1, words.end(), std::back_inserter(literal), shielded);
   CLI::Option* program = command.get_option_no_throw("COMMAND");
   const bool wants_help = includes(own, "--help") || includes(own, "-h");
-  if (program != nullptr && literal.empty() && !(wants_help && (own.size() == 2 || dashes != words.end())))
+  const bool needs_program = program != nullptr && (program->get_required() || dashes != words.end());
+  if (needs_program && literal.empty() && !(wants_help && (own.size() == 2 || dashes != words.end())))
     throw bad_input("the command to run must follow `--`",
                     "write it like `cudaenv " + own[0] + " 12.4 -- make`");
   if (wants_help) return {"--help", own[0]};
@@ -35,7 +36,7 @@ Strings words_for(CLI::App& command, const Strings& words) {
   for (std::string& word : own) word = word.starts_with('[') || word == "++" ? shielded(word) : word;
   if (program == nullptr) {
     append(own, literal);
-  } else {
+  } else if (!literal.empty()) {
     program->add_result(literal);
   }
   return {own.rbegin(), own.rend()};

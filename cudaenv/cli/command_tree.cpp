@@ -15,7 +15,8 @@ struct HelpFormatter : CLI::Formatter {
     return ' ' + option->get_option_text();
   }
   std::string make_option_usage(const CLI::Option* option) const override {
-    return (option->get_name() == "COMMAND" ? "-- " : "") + Formatter::make_option_usage(option);
+    if (option->get_name() != "COMMAND") return Formatter::make_option_usage(option);
+    return option->get_required() ? "-- COMMAND..." : "[-- COMMAND...]";
   }
 };
 

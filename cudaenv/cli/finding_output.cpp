@@ -69,7 +69,7 @@ std::string fenced(const Strings& lines, const Facts& facts) {
 Strings lines_of(const Finding& finding) {
   Strings lines{finding.message + '.'};
   for (const std::string& evidence : finding.evidence) lines.push_back("  " + evidence);
-  lines.push_back("fix: " + finding.fix);
+  if (!finding.fix.empty()) lines.push_back("fix: " + finding.fix);
   return lines;
 }
 

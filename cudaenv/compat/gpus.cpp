@@ -39,13 +39,15 @@ std::optional<Gpu> gpu_numbered(std::string_view word) {
   for (const std::string_view prefix : {"sm_", "sm", "compute_"}) {
     if (number.starts_with(prefix)) number.remove_prefix(prefix.size());
   }
-  for (const std::string_view suffix : {"+ptx", "-real", "-virtual", "a", "f"}) {
+  for (const std::string_view suffix : {"+ptx", "-real", "-virtual"}) {
     if (number.ends_with(suffix)) number.remove_suffix(suffix.size());
   }
+  const char variant = number.ends_with('a') || number.ends_with('f') ? number.back() : '\0';
+  if (variant != 0) number.remove_suffix(1);
   const Version version = Version::parse(number).value_or(Version());
   if (version.empty() || version.size() > 2 || version[0] > 999 || version[1] > 9) return std::nullopt;
   const int capability = version.size() == 2 ? version[0] * 10 + version[1] : version[0];
-  return is_real(capability) ? std::optional(Gpu{.capability = capability}) : std::nullopt;
+  return is_real(capability) ? std::optional(Gpu{.capability = capability, .variant = variant}) : std::nullopt;
 }
 
 template <typename Test>

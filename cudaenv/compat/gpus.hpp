@@ -14,6 +14,7 @@ namespace cudaenv::compat {
 struct Gpu {
   std::string name;    ///< Empty when only the capability was given.
   int capability = 0;  ///< major * 10 + minor
+  char variant = 0;    ///< The letter of `9.0a` or `10.0f`, which asks a build for that special target.
 
   /// `Tesla V100 (compute capability 7.0)`
   std::string describe() const;

@@ -11,6 +11,7 @@
 #include "probe/report.hpp"
 #include "python/wheel_libraries.hpp"
 #include "selection/selector.hpp"
+#include "gpucode/gpu_code.hpp"
 
 namespace cudaenv::doctor {
 
@@ -114,14 +115,6 @@ struct Library : loader::Load {
   bool has_newer_copy = false;        ///< It lacks a symbol version that a later copy has.
 };
 
-/// The compute capabilities that a build holds code for, as major * 10 + minor.
-struct Architectures {
-  std::set<int> cubins;
-  std::set<int> ptx;
-
-  bool empty() const { return cubins.empty() && ptx.empty(); }
-};
-
 /// The ptxas that Triton would run for one GPU.
 struct TritonPtxas {
   Gpu gpu;
@@ -134,7 +127,7 @@ struct Import {
   Framework framework;
   std::vector<Library> loads;  ///< With those of the extensions built on it.
   std::vector<Unresolved> unresolved;
-  Architectures architectures;  ///< Read only when there is a GPU to compare with.
+  gpucode::GpuCode gpu_code;  ///< Read only when there is a GPU to compare with.
   python::WheelLibraries wheels;
   VersionedFile cudnn_wheel;
   Paths installed_extensions;  ///< Other packages' modules that link to it.

@@ -43,6 +43,8 @@ void collect_modules(const fs::path& folder, int levels, Paths& modules) {
   }
 }
 
+}  // namespace
+
 bool calls_python(const fs::path& path) {
   const loader::MappedFile file(path);
   const loader::Elf elf(file.bytes());
@@ -51,8 +53,6 @@ bool calls_python(const fs::path& path) {
   };
   return elf.linkage().interpreter.empty() && std::ranges::any_of(elf.symbols(), is_pythons);
 }
-
-}  // namespace
 
 bool is_cuda_library(std::string_view name) {
   return toolkit::is_nvidia_library(name) || starts_with_any(name, {"libcuda.so", "libnvidia-"});

@@ -15,6 +15,9 @@ using python::Python;
 /// The toolkit's libraries, the add-ons' and the driver's.
 bool is_cuda_library(std::string_view name);
 
+/// Whether a library needs Python's own functions, as an extension module does.
+bool calls_python(const fs::path& path);
+
 /// Opens what importing a framework and then using a GPU would.
 void open_framework(LoadPlan& plan, const Framework& framework, const Python& python);
 

@@ -11,6 +11,7 @@ struct Caller {
   std::function<void(const std::vector<Step>& steps)> get_consent;
   std::function<std::vector<registry::Merged>(const std::vector<Install>& found)> record;
   std::function<void(const std::string& result)> report;
+  bool tells_next_step = true;  ///< How to switch to what was installed.
 };
 
 /// Installs what the words name: a request, add-ons for the current toolkit, or files; and `gcc` with any

@@ -147,4 +147,12 @@ DriverFacts ask_driver(const Environment& environment, DriverQuestion question) 
   return driver;
 }
 
+compat::Gpus distinct_gpus_of_machine(const DriverFacts& driver, const Environment& environment) {
+  compat::Gpus gpus = gpus_of_machine(driver);
+  if (gpus.empty() && !driver.library().empty()) gpus = ask_driver(environment, DriverQuestion::devices).gpus;
+  std::ranges::stable_sort(gpus, {}, &compat::Gpu::capability);
+  gpus.erase(std::ranges::unique(gpus, {}, &compat::Gpu::capability).begin(), gpus.end());
+  return gpus;
+}
+
 }  // namespace cudaenv::machine

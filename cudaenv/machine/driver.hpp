@@ -83,6 +83,10 @@ DriverFacts ask_driver(const Environment& environment, DriverQuestion question);
 /// lists under a known name: they are there though a job hides them or the node is broken.
 compat::Gpus gpus_of_machine(const DriverFacts& driver);
 
+/// One of each compute capability, in rising order. Starting the driver can take seconds, so that is done
+/// only when the kernel's list has no name that is known.
+compat::Gpus distinct_gpus_of_machine(const DriverFacts& driver, const Environment& environment);
+
 /// libcuda's real file is named after its driver, as in libcuda.so.550.54.14. Empty where it is not.
 Version driver_of(const fs::path& library);
 /// From the text of /proc/driver/nvidia/version.

@@ -79,12 +79,16 @@ std::optional<Selection> Selector::select(const Choice& choice, Scanning scannin
   } catch (const Error&) {
     if (scanning == Scanning::never) throw;
   }
+  scan();
+  return select_registered(choice);
+}
+
+void Selector::scan() {
   std::vector<Install> found = toolkit::discover(environment_);
   if (python_) append(found, toolkit::discover_under(python_->prefix, 0));
   std::erase_if(found, [](const Install& install) { return !is_utf8(install.root.string()); });
   registry_.all_current();
   registry_.record(found, true);
-  return select_registered(choice);
 }
 
 std::vector<Install> Selector::candidates(const Registry::Filter& filter) {

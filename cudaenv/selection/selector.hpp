@@ -35,6 +35,8 @@ class Selector {
 
   /// Nothing for `system`. Throws when nothing fits, saying what there is and what to do.
   std::optional<Selection> select(const Choice& choice, Scanning scanning);
+  /// Registers what is in the usual places, and in the Python.
+  void scan();
 
  private:
   Selection select_registered(const Choice& choice);

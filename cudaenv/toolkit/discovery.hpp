@@ -19,7 +19,7 @@ std::vector<Install> discover_under(const fs::path& folder, int levels = 6);
 
 /// The conda prefixes that the environment and conda's own list name.
 Paths conda_prefixes(const Environment& environment);
-/// The compiler that an `nvcc` leads to, through links and through a script that names it by path.
+/// The compiler that an `nvcc` leads to, through links, a build's launcher, and a script that names it.
 fs::path nvcc_behind(const fs::path& nvcc);
 
 }  // namespace cudaenv::toolkit

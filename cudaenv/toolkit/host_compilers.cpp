@@ -111,4 +111,19 @@ std::vector<HostCompiler> compilers_for(const Install& toolkit, const Environmen
   return fitting;
 }
 
+Version glibc_of_headers() {
+  for (const std::string& line : split(read_or_empty("/usr/include/features.h"), '\n')) {
+    const Strings parts = words(line);
+    if (parts.size() == 3 && parts[1] == "__GLIBC_MINOR__") return Version::leading("2." + parts[2]);
+  }
+  return {};
+}
+
+std::optional<compat::GlibcBreak> glibc_clash(const Version& release, const fs::path& math_header) {
+  for (const compat::GlibcBreak& clash : compat::glibc_breaks(release, glibc_of_headers())) {
+    if (!contains(read_or_empty(math_header), clash.marker)) return clash;
+  }
+  return std::nullopt;
+}
+
 }  // namespace cudaenv::toolkit

@@ -5,6 +5,7 @@
 
 #include "base/environment.hpp"
 #include "toolkit/install.hpp"
+#include "compat/limits.hpp"
 
 namespace cudaenv::toolkit {
 
@@ -32,5 +33,10 @@ std::optional<HostCompiler> identify_compiler(const std::string& value, const En
 /// The C++ compilers that the toolkit accepts, best first: on PATH, in gcc-toolsets, in conda
 /// environments, and those that cudaenv installed.
 std::vector<HostCompiler> compilers_for(const Install& toolkit, const Environment& environment);
+
+/// The glibc whose headers the system's compilers use.
+Version glibc_of_headers();
+/// How those clash with a toolkit's crt/math_functions.h, unless it has been patched.
+std::optional<compat::GlibcBreak> glibc_clash(const Version& release, const fs::path& math_header);
 
 }  // namespace cudaenv::toolkit

@@ -26,6 +26,10 @@ inline constexpr const char* managed_mark = ".cudaenv-install.toml";
 inline constexpr const char* uninstalling_mark = ".cudaenv-uninstalling.toml";
 /// The file that marks a tree as a view.
 inline constexpr const char* view_mark = ".cudaenv-view.toml";
+/// The file that marks a view as a build's CUDA_HOME.
+inline constexpr const char* compile_plan_mark = ".compile-plan.json";
+/// With a launcher's name after it, the file beside it that holds the path of the real compiler.
+inline constexpr const char* wrapped_mark = ".wraps-";
 
 using Versions = std::map<std::string, Version, std::less<>>;
 

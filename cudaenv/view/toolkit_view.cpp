@@ -35,11 +35,9 @@ void lay_out_folders(const fs::path& view, const std::string& processor) {
   make_folders(view / "bin");
 }
 
-/// A copy, so that it outlives this installation of cudaenv. See shims/launcher.cpp.
 void add_stand_in(const fs::path& view, const toolkit::Install& toolkit) {
   remove_tree(view / "bin/nvcc");
-  write_new_file(view / "bin/nvcc", read_or_empty(helper_program("cudaenv-launcher"), std::size_t{64} << 20U),
-                 0777);
+  write_launcher(view / "bin/nvcc");
   write_new_file(view / "bin/.stand-in", toolkit.release.string());
   write_new_file(view / "bin/.stand-in-advice", compat::how_to_get_nvcc(toolkit.release));
 }
@@ -64,6 +62,10 @@ void fill(const fs::path& view, const Combination& combination) {
 
 }  // namespace
 
+void write_launcher(const fs::path& path) {
+  write_new_file(path, read_or_empty(helper_program("cudaenv-launcher"), std::size_t{64} << 20U), 0777);
+}
+
 bool works_in_place(const Combination& combination) {
   return combination.toolkit.standard && combination.addons.empty() && combination.omitted.empty() &&
          is_plain_path(combination.toolkit.root);
@@ -87,7 +89,8 @@ ViewPlan toolkit_view(const Combination& combination) {
 }
 
 fs::path file_added_to(const fs::path& view) {
-  if (is_link(view)) return {};
+  // What is copied into a build's CUDA_HOME lands in the toolkit behind it.
+  if (is_link(view) || is_file(view / toolkit::compile_plan_mark)) return {};
   for (const std::string& name : list_names(view)) {
     const fs::path path = view / name;
     const bool is_written_by_fill = is_one_of(

@@ -7,6 +7,9 @@ namespace cudaenv::view {
 
 using toolkit::Combination;
 
+/// A copy, so that it outlives this installation of cudaenv. See shims/launcher.cpp.
+void write_launcher(const fs::path& path);
+
 /// Whether the toolkit's own tree can be CUDA_HOME.
 bool works_in_place(const Combination& combination);
 /// Its name depends only on the sources' roots, X.Y, the add-ons' majors and the processor, since

@@ -12,12 +12,14 @@ struct Exec : Command {
   void run() {
     const SwitchPlan plan = plan_to(Depth::activate);
     if (plan.selection && !plan.selection->reason.empty()) warn(plan.selection->reason);
+    if (plan.selection && !plan.selection->toolkit().has("nvcc"))
+      warn("{} has no compiler, so a build will fail or skip CUDA; `cudaenv build` gets one", plan.selection->toolkit().name);
     become(program, plan.switched());
   }
 };
 
 const CommandInfo exec_command =
     command<Exec>("exec,run", "Run one command under a toolkit; needs no hook", "cudaenv exec 12.4 -- make",
-                  "cudaenv exec auto -- pip install .");
+                  "cudaenv exec auto -- python train.py");
 
 }  // namespace cudaenv::cli

@@ -21,17 +21,6 @@ bool has_usual_layout(toolkit::Layout layout, const fs::path& home, const fs::pa
          !expand(home, "lib*/libcudart.so").empty();
 }
 
-void gather_glibc(const Version& release, BuildFiles& build) {
-  for (const std::string& line : split(read_or_empty("/usr/include/features.h"), '\n')) {
-    const Strings parts = words(line);
-    if (parts.size() == 3 && parts[1] == "__GLIBC_MINOR__") build.glibc = Version::leading("2." + parts[2]);
-  }
-  for (const compat::GlibcBreak& clash : compat::glibc_breaks(release, build.glibc)) {
-    if (!build.glibc_break && !contains(read_or_empty(build.math_header), clash.marker))
-      build.glibc_break = clash;
-  }
-}
-
 }  // namespace
 
 void gather_build(Facts& facts, const Contents& files) {
@@ -48,8 +37,10 @@ void gather_build(Facts& facts, const Contents& files) {
       .math_header = files.find("include/crt/math_functions.h")};
   const auto& host = facts.host_compiler = activation::compiler_of_nvcc(toolkit, facts.environment);
   // conda's compilers bring their own C library headers.
-  if (host && !contains(name_of(real_path(host->path)), "-conda-") && !facts.build_files.math_header.empty())
-    gather_glibc(toolkit.release, facts.build_files);
+  if (host && !contains(name_of(real_path(host->path)), "-conda-") && !facts.build_files.math_header.empty()) {
+    facts.build_files.glibc = toolkit::glibc_of_headers();
+    facts.build_files.glibc_break = toolkit::glibc_clash(toolkit.release, facts.build_files.math_header);
+  }
   facts.named_compilers = activation::named_compilers(facts.environment);
   facts.torch_limits = python::TorchLimits::of(facts.python, toolkit.release);
   if (facts.torch_limits.exist()) facts.torch_compiler = python::compiler_of_torch(facts.environment);

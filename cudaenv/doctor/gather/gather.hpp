@@ -22,6 +22,6 @@ Version version_of_part(const std::string& name, const fs::path& file);
 PathFacts& look_at(Facts& facts, const fs::path& path);
 
 /// Empty where the files do not say, or where the framework compiles at run time.
-Architectures architectures_of(const Framework& framework);
+gpucode::GpuCode gpu_code_of(const Framework& framework);
 
 }  // namespace cudaenv::doctor

@@ -155,7 +155,7 @@ void gather_python(Facts& facts) {
       gather_triton(facts, one);
     }
     if (framework.uses_xla) gather_libdevice(facts, one);
-    if (!facts.gpus.empty()) one.architectures = architectures_of(framework);
+    if (!facts.gpus.empty()) one.gpu_code = gpu_code_of(framework);
     gather_loads(facts, one);
   }
   gather_records(facts);

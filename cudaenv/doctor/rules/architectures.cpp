@@ -69,13 +69,7 @@ void check_nvcc(const Facts& facts, Reporter& report) {
 }
 
 bool lacks_code_for(const Import& one, const Gpu& gpu) {
-  const auto& [cubins, ptx] = one.architectures;
-  const auto runs = [&](int built) {
-    return compat::machine_code_runs(built, gpu.capability, one.framework.cuda);
-  };
-  // PTX runs on anything later.
-  return !one.architectures.empty() && std::ranges::none_of(cubins, runs) &&
-         (ptx.empty() || *ptx.begin() > gpu.capability);
+  return !one.gpu_code.empty() && judge(one.gpu_code, gpu.capability).fit == gpucode::Fit::none;
 }
 
 void check_gpu_code(const Facts& facts, const Import& one, Reporter& report) {
@@ -86,9 +80,7 @@ void check_gpu_code(const Facts& facts, const Import& one, Reporter& report) {
   const bool has_other_build = !framework.builds_by_index.empty() && !release.empty();
   // A release may know an old GPU that its wheels have dropped, so go one further back.
   const Version wanted = release == framework.cuda ? Version{release[0], release[1] - 1} : release;
-  std::string holds = framework.folder.string() + " holds";
-  for (const int capability : one.architectures.cubins) holds += fmt::format(" sm_{}", capability);
-  for (const int capability : one.architectures.ptx) holds += fmt::format(" compute_{}", capability);
+  const std::string holds = fmt::format("{} holds {}", framework.folder, one.gpu_code.all);
   report(error, "wheel-missing-sm",
          fmt::format("{} has no code for {}. The toolkit plays no part; it takes another build",
                      framework.describe(), gpu->describe()),

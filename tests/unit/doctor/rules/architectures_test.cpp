@@ -22,15 +22,15 @@ TEST_CASE("whether there is code for the GPU") {
        "note build-arch-unsupported: export TORCH_CUDA_ARCH_LIST=8.6"},
       {"a torch for later GPUs",
        [](Facts& facts) {
-         facts.imports[0].architectures = {{90}, {90}};
+         facts.imports[0].gpu_code.all = {.cubins = {{.capability = 90}}, .ptx = {{.capability = 90}}};
        },
        "error wheel-missing-sm: uv pip install --python /no/python --reinstall-package torch "
        "--torch-backend=cu126 torch"},
       {"a torch with machine code of the same major",
-       [](Facts& facts) { facts.imports[0].architectures.cubins = {80}; }, ""},
+       [](Facts& facts) { facts.imports[0].gpu_code.all.cubins = {{.capability = 80}}; }, ""},
       {"a torch with earlier PTX",
        [](Facts& facts) {
-         facts.imports[0].architectures = {{70}, {70}};
+         facts.imports[0].gpu_code.all = {.cubins = {{.capability = 70}}, .ptx = {{.capability = 70}}};
        },
        ""},
       {"a cuDNN that has dropped the GPU",

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "build/plan.hpp"
+
+namespace cudaenv::build {
+
+/// A view that is a build's CUDA_HOME: the selection's, with launchers in place of nvcc and the host's
+/// compilers. Its name tells the toolkit, framework and targets, so whatever recorded another one rebuilds.
+struct Home {
+  fs::path folder;
+
+  static Home make(const Plan& plan);
+
+  /// For the caches that must be kept apart in the same way.
+  std::string key() const { return name_of(folder); }
+  /// Every library under its unversioned name, for the linker alone.
+  fs::path link_folder() const { return folder / "for-linking"; }
+};
+
+}  // namespace cudaenv::build
