@@ -16,10 +16,10 @@
 #include "checksum.hpp"
 #include "install/downloads.hpp"
 #include "install/sizes.hpp"
+#include "machine/resources.hpp"
 #include "progress.hpp"
 #include "transfer.hpp"
 #include "unpacking.hpp"
-#include "machine/resources.hpp"
 
 namespace cudaenv::downloader {
 namespace {

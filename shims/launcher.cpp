@@ -4,7 +4,8 @@
 //              ask at import, and refuses the rest, so that no build falls through to another release.
 //              `.stand-in-advice` says how to get the real one.
 //   .shim-for  holds the path of cudaenv, which then runs the tool of the selection that holds here.
-//   .wraps-NAME  holds the path of a real compiler, in the CUDA_HOME of `cudaenv build`. The call goes through
+//   .wraps-NAME  holds the path of a real compiler, in the CUDA_HOME of `cudaenv build`. The call goes
+//   through
 //              the cudaenv that `.through` names, or straight to the compiler if that is gone.
 
 #include <fcntl.h>

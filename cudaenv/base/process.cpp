@@ -102,10 +102,11 @@ void prepare_child(const Job& job) {
 }
 
 Running start(const Job& job) {
-  Running running{.job = &job, .deadline = job.is_users ? Clock::time_point::max() : Clock::now() + job.time_limit};
+  Running running{.job = &job,
+                  .deadline = job.is_users ? Clock::time_point::max() : Clock::now() + job.time_limit};
   if (job.command.empty()) return running;
   const fs::path program = job.is_users ? job.environment.find_typed_program(job.command[0])
- : job.environment.find_program(job.command[0]);
+                                        : job.environment.find_program(job.command[0]);
   if (program.empty()) {
     running.outcome.err = "no such program: " + job.command[0];
     return running;
@@ -130,8 +131,8 @@ Running start(const Job& job) {
   pid_t unstarted = 0;
   running.child = bp::child(
       bp::exe = program.string(), bp::args = Strings(job.command.begin() + 1, job.command.end()), variables,
-      bp::posix::fd.bind(STDIN_FILENO, job.is_users ? STDIN_FILENO : no_input.get()), bp::posix::fd.bind(STDOUT_FILENO, stream(0)),
-      bp::posix::fd.bind(STDERR_FILENO, stream(1)), failure,
+      bp::posix::fd.bind(STDIN_FILENO, job.is_users ? STDIN_FILENO : no_input.get()),
+      bp::posix::fd.bind(STDOUT_FILENO, stream(0)), bp::posix::fd.bind(STDERR_FILENO, stream(1)), failure,
       bp::extend::on_exec_setup = [&](auto& /*executor*/) { prepare_child(job); },
       bp::extend::on_error = [&](auto& executor, const std::error_code&) { unstarted = executor.pid; });
   if (failure) {
@@ -159,7 +160,8 @@ void settle(Running& running, bool quiet) {
   const Job& job = *running.job;
   if (job.is_users && caught_signal != 0 && !std::exchange(running.was_signalled, true)) {
     // pip, for one, rolls a half-made install back. A terminal has sent it the signal already.
-    if (caught_signal != SIGINT || ::tcgetpgrp(STDIN_FILENO) != ::getpgrp()) ::kill(child.id(), caught_signal);
+    if (caught_signal != SIGINT || ::tcgetpgrp(STDIN_FILENO) != ::getpgrp())
+      ::kill(child.id(), caught_signal);
     running.deadline = Clock::now() + time_to_tidy_up;
   }
   const bool is_stopped = job.should_stop && job.should_stop();
@@ -189,7 +191,8 @@ bool collect_output(std::vector<Running>& all, long patience_microseconds) {
   for (std::size_t i = 0; i < watched.size(); ++i) {
     Running& running = all[i / 2];
     if (watched[i].revents == 0) continue;
-    read_ready(running.streams.at(i % 2), i % 2 == 0 ? running.outcome.out : running.outcome.err, *running.job);
+    read_ready(running.streams.at(i % 2), i % 2 == 0 ? running.outcome.out : running.outcome.err,
+               *running.job);
   }
   return true;
 }

@@ -14,12 +14,15 @@ constexpr const char* prerequisite = "build-prerequisite-missing";
 void check_submodules(const Plan& plan, const Project& project, Findings& findings) {
   // A package may be a folder of a larger repository.
   fs::path top = project.folder;
-  while (top.has_relative_path() && first_existing(top, {".gitmodules", ".git"}).empty()) top = top.parent_path();
+  while (top.has_relative_path() && first_existing(top, {".gitmodules", ".git"}).empty())
+    top = top.parent_path();
   Strings empty;
   bool is_named = false;
   for (const std::string& line : split(read_or_empty(top / ".gitmodules"), '\n')) {
     const std::string name(trim(after(line, "="), " \t\r\""));
-    if (trim(before(line, "=")) != "path" || !is_within(top / name, project.folder) || !list_names(top / name).empty()) continue;
+    if (trim(before(line, "=")) != "path" || !is_within(top / name, project.folder) ||
+        !list_names(top / name).empty())
+      continue;
     empty.push_back(name);
     is_named = is_named || contains(project.build_files, name_of(name));
   }
@@ -29,10 +32,12 @@ void check_submodules(const Plan& plan, const Project& project, Findings& findin
   const bool is_clone = is_present(top / ".git");
   findings.push_back({.code = prerequisite,
                       .severity = stops ? Severity::error : Severity::warning,
-                      .message = fmt::format("The submodule {} is empty{}", join(empty, ", "),
-                                             is_clone ? "" : ". This is no git clone, so clone the project with --recursive"),
+                      .message = fmt::format(
+                          "The submodule {} is empty{}", join(empty, ", "),
+                          is_clone ? "" : ". This is no git clone, so clone the project with --recursive"),
                       .evidence = {(top / ".gitmodules").string()},
-                      .fix = dialect::command_line({"git", "-C", top.string(), "submodule", "update", "--init", "--recursive"})});
+                      .fix = dialect::command_line(
+                          {"git", "-C", top.string(), "submodule", "update", "--init", "--recursive"})});
 }
 
 void check_torch(const Plan& plan, const Environment& environment, Findings& findings) {
@@ -46,30 +51,45 @@ void check_torch(const Plan& plan, const Environment& environment, Findings& fin
   });
   const bool is_needed = plan.work.torch == Use::yes;
   if (installed.empty() && (!is_needed || is_declared || includes(plan.work.distributions, "torch"))) return;
-  doctor::Facts facts{.environment = environment, .places = plan.places, .gpus = plan.targets.gpus, .python = python};
+  doctor::Facts facts{
+      .environment = environment, .places = plan.places, .gpus = plan.targets.gpus, .python = python};
   const Version release = compat::nearest_release_for({12, 8}, plan.targets.required());
   findings.push_back(
       installed.empty()
-          ? Finding{.code = prerequisite, .message = "This build imports torch, which is not installed. Activate your environment, or install it",
-                    .evidence = {python->interpreter.string()}, .fix = doctor::pip(facts, {"install", "torch"})}
-          : Finding{.code = "framework-without-gpu", .severity = is_needed ? Severity::error : Severity::warning,
-                    .message = installed[0].describe() + " is a CPU-only build, with which no CUDA extension can be built",
-                    .evidence = {installed[0].folder.string()}, .fix = doctor::install_build(facts, installed[0], release)});
+          ? Finding{.code = prerequisite,
+                    .message = "This build imports torch, which is not installed. Activate your environment, "
+                               "or install it",
+                    .evidence = {python->interpreter.string()},
+                    .fix = doctor::pip(facts, {"install", "torch"})}
+          : Finding{.code = "framework-without-gpu",
+                    .severity = is_needed ? Severity::error : Severity::warning,
+                    .message = installed[0].describe() +
+                               " is a CPU-only build, with which no CUDA extension can be built",
+                    .evidence = {installed[0].folder.string()},
+                    .fix = doctor::install_build(facts, installed[0], release)});
 }
 
 void check_python_header(const Plan& plan, const Environment& environment, Findings& findings) {
-  const Outcome answer = run({.command = {plan.options.python->interpreter.string(), "-Ic",
-                                          "import sysconfig as s; print(s.get_python_version(), s.get_config_var('INCLUDEPY'))"},
-                              .environment = environment, .folder = "/"});
+  const Outcome answer =
+      run({.command = {plan.options.python->interpreter.string(), "-Ic",
+                       "import sysconfig as s; print(s.get_python_version(), s.get_config_var('INCLUDEPY'))"},
+           .environment = environment,
+           .folder = "/"});
   const fs::path header = fs::path(std::string(trim(after(answer.out, " ")))) / "Python.h";
   if (!answer.succeeded() || is_file(header)) return;
   const std::string version(before(answer.out, " "));
   const bool has_apt = !environment.find_program("apt-get").empty();
-  findings.push_back({.code = prerequisite,
-                      .severity = plan.work.installs || plan.work.torch == Use::yes ? Severity::error : Severity::warning,
-                      .message = fmt::format("This Python has no Python.h, which extensions include. Without root, make the environment with conda or `uv venv --managed-python -p {}`, whose Pythons have it", version),
-                      .evidence = {"no " + header.string()},
-                      .fix = fmt::format(fmt::runtime(has_apt ? "sudo apt-get install python{}-dev" : "sudo dnf install python{}-devel"), version)});
+  findings.push_back(
+      {.code = prerequisite,
+       .severity = plan.work.installs || plan.work.torch == Use::yes ? Severity::error : Severity::warning,
+       .message =
+           fmt::format("This Python has no Python.h, which extensions include. Without root, make the "
+                       "environment with conda or `uv venv --managed-python -p {}`, whose Pythons have it",
+                       version),
+       .evidence = {"no " + header.string()},
+       .fix = fmt::format(
+           fmt::runtime(has_apt ? "sudo apt-get install python{}-dev" : "sudo dnf install python{}-devel"),
+           version)});
 }
 
 /// The first compiler of the build that cannot make a program, and how it failed.
@@ -87,16 +107,22 @@ std::optional<Finding> broken_compiler(const Plan& plan, const Environment& envi
     const Outcome outcome = run({.command = command, .environment = environment, .folder = folder.path()});
     if (outcome.succeeded()) continue;
     return Finding{.code = prerequisite,
-                   .message = fmt::format("The C++ compiler {}{} cannot build a program", shown, is_named ? ", which CXX names," : ""),
+                   .message = fmt::format("The C++ compiler {}{} cannot build a program", shown,
+                                          is_named ? ", which CXX names," : ""),
                    .evidence = {"it " + outcome.failure()},
-                   .fix = is_named ? "env -u CXX " + plan.typed() : dialect::command_line({"cudaenv", "install", plan.toolkit().name, "gcc"})};
+                   .fix = is_named
+                              ? "env -u CXX " + plan.typed()
+                              : dialect::command_line({"cudaenv", "install", plan.toolkit().name, "gcc"})};
   }
   return std::nullopt;
 }
 
 bool clashes_with_glibc(const Plan& plan) {
-  if (contains(name_of(real_path(plan.host_compiler->path)), "-conda-")) return false;  // It brings its own headers.
-  return toolkit::glibc_clash(plan.toolkit().release, plan.switching.activation.home / "include/crt/math_functions.h").has_value();
+  if (contains(name_of(real_path(plan.host_compiler->path)), "-conda-"))
+    return false;  // It brings its own headers.
+  return toolkit::glibc_clash(plan.toolkit().release,
+                              plan.switching.activation.home / "include/crt/math_functions.h")
+      .has_value();
 }
 
 }  // namespace
@@ -105,17 +131,23 @@ Findings check_sources(const Plan& plan, const Environment& environment) {
   Findings findings;
   for (const Project& project : plan.work.projects) check_submodules(plan, project, findings);
   check_torch(plan, environment, findings);
-  if (plan.options.python && (plan.work.installs || plan.framework)) check_python_header(plan, environment, findings);
+  if (plan.options.python && (plan.work.installs || plan.framework))
+    check_python_header(plan, environment, findings);
   return findings;
 }
 
 bool wants_other_compiler(const Plan& plan) {
   const Environment& base = plan.switching.base;
-  if (!activation::named_compilers(base).empty() && plan.host_compiler) return false;  // The user's choice stands.
+  if (!activation::named_compilers(base).empty() && plan.host_compiler)
+    return false;  // The user's choice stands.
   const auto& compiler = plan.host_compiler;
-  if (!compiler || compiler->too_new_for(plan.toolkit()) || !contains(name_of(compiler->cxx_driver()), "++")) return true;
-  const auto torchs = plan.framework && base.get("CXX").empty() ? python::compiler_of_torch(plan.switching.switched()) : std::nullopt;
-  return (torchs && python::TorchLimits::of(plan.options.python, plan.toolkit().release).refuse(*torchs)) || clashes_with_glibc(plan);
+  if (!compiler || compiler->too_new_for(plan.toolkit()) || !contains(name_of(compiler->cxx_driver()), "++"))
+    return true;
+  const auto torchs = plan.framework && base.get("CXX").empty()
+                          ? python::compiler_of_torch(plan.switching.switched())
+                          : std::nullopt;
+  return (torchs && python::TorchLimits::of(plan.options.python, plan.toolkit().release).refuse(*torchs)) ||
+         clashes_with_glibc(plan);
 }
 
 Findings check_toolchain(const Plan& plan) {
@@ -126,16 +158,25 @@ Findings check_toolchain(const Plan& plan) {
   for (const compat::Gpu& gpu : plan.targets.gpus) {
     const auto nearest = nearest_architecture({gpu.capability}, toolkit.release);
     if (!nearest || compat::cubin_runs(*nearest, gpu.capability, toolkit.release)) continue;
-    findings.push_back({.code = "build-arch-unsupported", .severity = Severity::warning,
-                        .message = fmt::format("CUDA {} cannot compile for {}, so the driver will compile its PTX at first use", toolkit.release, gpu.describe()),
-                        .fix = plan.framework ? "" : plan.typed(Strings{compat::nearest_release_for(toolkit.release, {gpu}).string()})});
+    findings.push_back(
+        {.code = "build-arch-unsupported",
+         .severity = Severity::warning,
+         .message =
+             fmt::format("CUDA {} cannot compile for {}, so the driver will compile its PTX at first use",
+                         toolkit.release, gpu.describe()),
+         .fix = plan.framework
+                    ? ""
+                    : plan.typed(Strings{compat::nearest_release_for(toolkit.release, {gpu}).string()})});
   }
   // The folder's own build goes round a stale cache, and torch's is kept apart.
   for (const Project& project : plan.work.command.empty() ? std::vector<Project>() : plan.work.projects) {
-    for (const activation::StaleBuild& stale : activation::stale_builds(toolkit, project.folder, {}, std::nullopt)) {
-      findings.push_back({.code = "stale-build-cache", .severity = Severity::warning,
+    for (const activation::StaleBuild& stale :
+         activation::stale_builds(toolkit, project.folder, {}, std::nullopt)) {
+      findings.push_back({.code = "stale-build-cache",
+                          .severity = Severity::warning,
                           .message = fmt::format("CMake will go on using {} in that folder", stale.compiler),
-                          .evidence = {stale.file.string()}, .fix = stale.remedy});
+                          .evidence = {stale.file.string()},
+                          .fix = stale.remedy});
     }
   }
   return findings;

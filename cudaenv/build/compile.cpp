@@ -22,8 +22,9 @@ constexpr int most_attempts = 12;
 bool ran_out_of_memory(const Outcome& outcome) {
   if (outcome.succeeded()) return false;
   if (outcome.code == (outcome.end == Outcome::End::signalled ? SIGKILL : 128 + SIGKILL)) return true;
-  return std::ranges::any_of(Strings{"Killed", "signal 9", "out of memory", "memory exhausted", "allocate memory"},
-                             [&](const std::string& sign) { return contains(outcome.err, sign); });
+  return std::ranges::any_of(
+      Strings{"Killed", "signal 9", "out of memory", "memory exhausted", "allocate memory"},
+      [&](const std::string& sign) { return contains(outcome.err, sign); });
 }
 
 /// One call, tried again for as long as a failure suggests another way.
@@ -61,7 +62,8 @@ class Compilation {
       outcome = attempt();
     write_descriptor(STDERR_FILENO, outcome.err);
     record(outcome.succeeded());
-    if (outcome.end == Outcome::End::not_started) throw Error("cannot run " + compiler_, "run `cudaenv build` again", Error::Kind::not_found);
+    if (outcome.end == Outcome::End::not_started)
+      throw Error("cannot run " + compiler_, "run `cudaenv build` again", Error::Kind::not_found);
     if (outcome.end == Outcome::End::stopped) return exit_failed;
     return outcome.end == Outcome::End::exited ? outcome.code : 128 + outcome.code;
   }
@@ -78,19 +80,24 @@ class Compilation {
       const std::string moved = word.starts_with("-D") ? word : with_toolkit(word, plan_.toolkit);
       if (moved == word || contains(word, plan_.toolkit.string() + '/')) continue;
       word = moved;
-      add_once(made.changes, std::string("used the selected toolkit where the project names /usr/local/cuda"));
+      add_once(made.changes,
+               std::string("used the selected toolkit where the project names /usr/local/cuda"));
     }
     if (includes_torch() && raise_standard(made.arguments, plan_.cxx_standard))
-      made.changes.push_back(fmt::format("compiled as C++{}, which torch's headers require", plan_.cxx_standard));
-    if (!plan_.extra_headers.empty()) append(made.arguments, {"-isystem", (home_ / plan_.extra_headers).string()});
+      made.changes.push_back(
+          fmt::format("compiled as C++{}, which torch's headers require", plan_.cxx_standard));
+    if (!plan_.extra_headers.empty())
+      append(made.arguments, {"-isystem", (home_ / plan_.extra_headers).string()});
     for (const Cure* cure : cures_) {
       for (const std::string& flag : cure->flags)
-        made.arguments.push_back(replace_all(flag, "{headers}", (home_ / "cures").string()));
+        made.arguments.push_back(replace_all(replace_all(flag, "{toolkit}", home_.string()), "{headers}",
+                                             (home_ / "cures").string()));
       if (cure->standard != 0 && !raise_standard(made.arguments, cure->standard) && !mentions("-std"))
         made.arguments.push_back(fmt::format("-std=c++{}", cure->standard));
       made.changes.push_back(cure->change);
     }
-    if (alone_ && is_nvcc_ && (mentions("--threads") || includes(arguments_, "-t"))) use_one_thread(made.arguments);
+    if (alone_ && is_nvcc_ && (mentions("--threads") || includes(arguments_, "-t")))
+      use_one_thread(made.arguments);
     made.arguments.insert(made.arguments.begin(), compiler_);
     return made;
   }
@@ -103,7 +110,8 @@ class Compilation {
   }
 
   Outcome attempt() {
-    Job job{.command = call().arguments, .environment = environment_, .is_users = true, .shares_stdout = true};
+    Job job{
+        .command = call().arguments, .environment = environment_, .is_users = true, .shares_stdout = true};
     if (build_.empty()) return cudaenv::run(job);
     // A first guess, until a call of this build has shown what it takes.
     const long long guess = (includes_torch() ? 2000 : 200) * megabyte;
@@ -124,7 +132,8 @@ class Compilation {
     }
     const Strings tried = call().arguments;
     for (const Cure* cure : cures_for(failure.err)) {
-      if (includes(cures_, cure) || (cure->features != 0 && !compat::compiles_for(plan_.release, {cure->features})))
+      if (includes(cures_, cure) ||
+          (cure->features != 0 && !compat::compiles_for(plan_.release, {cure->features})))
         continue;
       cures_.push_back(cure);
       if (cure->features != 0 && (retreat_.newest_features == 0 || cure->features < retreat_.newest_features))
@@ -137,9 +146,9 @@ class Compilation {
   void record(bool succeeded) const {
     // CMake's own trial compiles are no part of the result.
     const std::string here = working_folder().string();
-    const bool is_trial = std::ranges::any_of(Strings{"CompilerId", "/CMakeTmp", "/TryCompile"}, [&](const std::string& sign) {
-      return contains(here, sign) || mentions(sign);
-    });
+    const bool is_trial =
+        std::ranges::any_of(Strings{"CompilerId", "/CMakeTmp", "/TryCompile"},
+                            [&](const std::string& sign) { return contains(here, sign) || mentions(sign); });
     if (build_.empty() || is_trial) return;
     Journal entry{.changes = succeeded ? call().changes : Strings(), .ran_nvcc = is_nvcc_ && succeeded};
     if (was_held_back_) entry.changes.emplace_back("held compiler calls back, since memory was short");

@@ -34,12 +34,14 @@ std::string with_toolkit(std::string_view text, const fs::path& toolkit) {
   std::string result;
   for (std::size_t at = text.find(usual); at != std::string_view::npos; at = text.find(usual)) {
     std::size_t end = at + usual.size();
-    if (text.substr(end).starts_with('-')) end = std::min(text.find_first_not_of("-.0123456789", end), text.size());
+    if (text.substr(end).starts_with('-'))
+      end = std::min(text.find_first_not_of("-.0123456789", end), text.size());
     const std::string_view start = text.substr(0, at);
-    const bool begins_path = start.empty() || contains(" \t=,:\"'", start.substr(at - 1)) || start.ends_with("-I") ||
-                             start.ends_with("-L") || start.ends_with("-isystem");
+    const bool begins_path = start.empty() || contains(" \t=,:\"'", start.substr(at - 1)) ||
+                             start.ends_with("-I") || start.ends_with("-L") || start.ends_with("-isystem");
     const bool is_whole = end == text.size() || contains("/ \t,:\"'", text.substr(end, 1));
-    result += begins_path && is_whole ? fmt::format("{}{}", start, toolkit) : std::string(text.substr(0, end));
+    result +=
+        begins_path && is_whole ? fmt::format("{}{}", start, toolkit) : std::string(text.substr(0, end));
     text.remove_prefix(end);
   }
   return result += text;

@@ -63,10 +63,13 @@ def installed_version(name: str) -> str | None:
         return None
 
 
-def supply(text: str, extras: Sequence[str] = ("",), first: bool = True) -> None:
-    """Makes a requirement importable, with what it depends on, unless the user's Python meets it."""
+def supply(text: str, extras: Sequence[str] | None = None, first: bool = True) -> None:
+    """Makes a requirement importable, with what it depends on, unless the user's Python meets it.
+
+    `extras` are those of the requirement that depends on this one.
+    """
     wanted = helper("packaging.requirements").Requirement(text)
-    if wanted.marker and not any(wanted.marker.evaluate({"extra": extra}) for extra in extras):
+    if wanted.marker and not any(wanted.marker.evaluate({"extra": extra}) for extra in extras or [""]):
         return
     version = installed_version(wanted.name)
     # Whatever is declared, the result must suit the framework and the packages on it that will load it.
@@ -78,7 +81,8 @@ def supply(text: str, extras: Sequence[str] = ("",), first: bool = True) -> None
     if str(folder) in sys.path:
         return
     add_to_path(folder, first)
-    tell_cudaenv(f"supplied {plain}")
+    if extras is None:
+        tell_cudaenv(f"supplied {plain}")
     if wanted.name.lower() == "setuptools" and first:
         use_its_distutils()
     for distribution in metadata.distributions(path=[str(folder)]):
@@ -87,7 +91,7 @@ def supply(text: str, extras: Sequence[str] = ("",), first: bool = True) -> None
 
 
 def use_its_distutils() -> None:
-    """Python has run the start-up hook of the user's setuptools, if there is one, and not the supplied one's."""
+    """Python has run the start-up hook of the user's setuptools, if any, and not the supplied one's."""
     if earlier := sys.modules.pop("_distutils_hack", None):
         earlier.remove_shim()
     if find_spec("_distutils_hack"):
@@ -124,7 +128,9 @@ def supply_declared() -> None:
 
 
 def version_of_setuptools() -> tuple[int, ...]:
-    return tuple(int(field) for field in (installed_version("setuptools") or "0").split(".")[:2] if field.isdigit())
+    return tuple(
+        int(field) for field in (installed_version("setuptools") or "0").split(".")[:2] if field.isdigit()
+    )
 
 
 def is_projects(frame: FrameType | None) -> bool:
@@ -161,7 +167,9 @@ def show_a_gpu(cuda: Any) -> None:
 class GpuForSetup:
     """Changes torch.cuda as soon as it has been imported."""
 
-    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
         spec = PathFinder.find_spec(name, path) if name == "torch.cuda" else None
         if spec and spec.loader:
             loader: Any = spec.loader
@@ -178,7 +186,9 @@ class GpuForSetup:
 class UndeclaredTools:
     """The last finder, which is asked only for what is missing."""
 
-    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
         if name not in UNDECLARED or not is_projects(sys._getframe(1)):
             return None
         supply_or_say(UNDECLARED[name], first=name != "pkg_resources")

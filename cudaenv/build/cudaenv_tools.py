@@ -42,7 +42,14 @@ def install(requirement: str, folder: Path) -> None:
     folder.parent.mkdir(parents=True, exist_ok=True)
     staged = tempfile.mkdtemp(dir=folder.parent, prefix=".installing-")
     # A tool that comes only as source is built as usual, and the user's constraints are not about it.
-    left_out = ("PYTHONPATH", "_NO_BUILD_ISOLATION", "_CONSTRAINT", "_REQUIRE_HASHES", "_NO_BINARY", "PIP_PREFIX")
+    left_out = (
+        "PYTHONPATH",
+        "_NO_BUILD_ISOLATION",
+        "_CONSTRAINT",
+        "_REQUIRE_HASHES",
+        "_NO_BINARY",
+        "PIP_PREFIX",
+    )
     environment = {name: value for name, value in os.environ.items() if not name.endswith(left_out)}
     command = [*installer(), "--quiet", "--no-deps", "--target", staged, "--", requirement]
     try:

@@ -20,11 +20,13 @@ std::vector<Cure> read_cures() {
 
 /// The name that an error of nvcc's, gcc's or clang's calls undeclared; or empty.
 std::string_view undeclared_in(std::string_view line) {
-  for (const char* phrase : {"has no member \"", "undeclared identifier \"", "unknown type name \"", "named \""}) {
+  for (const char* phrase :
+       {"has no member \"", "undeclared identifier \"", "unknown type name \"", "named \""}) {
     if (contains(line, phrase)) return before(after(line, phrase), "\"");
   }
-  for (const char* phrase : {"\" is undefined", "\" was not declared", "\" has not been declared", "\" does not name",
-                             "\" is not a member of \"std", "\" in namespace \"std\" does not name"}) {
+  for (const char* phrase :
+       {"\" is undefined", "\" was not declared", "\" has not been declared", "\" does not name",
+        "\" is not a member of \"std", "\" in namespace \"std\" does not name"}) {
     const std::string_view start = before(line, phrase);
     if (start != line) return start.substr(start.find_last_of("\":") + 1);
   }
@@ -39,9 +41,12 @@ std::vector<const Cure*> cures_for(std::string_view output) {
   for (std::string line : split(output, '\n')) {
     if (!contains(line, "error")) continue;
     for (const char* quote : {"‘", "’", "'"}) line = replace_all(line, quote, "\"");
-    const auto fits = [&](const std::string& pattern) { return ::fnmatch(pattern.c_str(), line.c_str(), 0) == 0; };
+    const auto fits = [&](const std::string& pattern) {
+      return ::fnmatch(pattern.c_str(), line.c_str(), 0) == 0;
+    };
     for (const Cure& cure : cures) {
-      if (includes(cure.undefined, undeclared_in(line)) || std::ranges::any_of(cure.errors, fits)) add_once(found, &cure);
+      if (includes(cure.undefined, undeclared_in(line)) || std::ranges::any_of(cure.errors, fits))
+        add_once(found, &cure);
     }
   }
   return found;
@@ -66,12 +71,15 @@ bool raise_standard(Strings& arguments, int standard) {
 }
 
 std::vector<std::pair<std::string, std::string_view>> cure_headers() {
-  const auto file = [](const char* name) { return embedded_file(fmt::format("cudaenv/build/headers/{}", name)); };
+  const auto file = [](const char* name) {
+    return embedded_file(fmt::format("cudaenv/build/headers/{}", name));
+  };
   return {{"THC/THC.h", file("thc.h")},
           {"THC/THCGeneral.h", file("thc.h")},
           {"TH/TH.h", file("thc.h")},
           {"cuda_profiler_api.h", file("profiler.h")},
           {"thrust_algorithms.h", file("thrust_algorithms.h")},
+          {"torch_checks.h", file("torch_checks.h")},
           {"torch_dispatch_by_type.h", file("torch_dispatch_by_type.h")}};
 }
 

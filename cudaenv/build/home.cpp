@@ -3,6 +3,7 @@
 #include "base/writing.hpp"
 #include "build/compile_plan.hpp"
 #include "build/cures.hpp"
+#include "build/driver_stub.hpp"
 #include "loader/search.hpp"
 #include "toolkit/catalogue.hpp"
 #include "view/links.hpp"
@@ -20,7 +21,8 @@ std::map<std::string, fs::path> compilers_to_wrap(const Plan& plan) {
   const Environment environment = plan.switching.switched();
   std::map<std::string, fs::path> compilers{{"nvcc", plan.switching.activation.home / "bin/nvcc"}};
   const bool has_own = !environment.find_program("g++").empty();
-  for (const std::string& name : words(replace_all("cc gcc c++ g++ {}-linux-gnu-gcc {}-linux-gnu-g++", "{}", host_processor()))) {
+  for (const std::string& name :
+       words(replace_all("cc gcc c++ g++ {}-linux-gnu-gcc {}-linux-gnu-g++", "{}", host_processor()))) {
     fs::path real = environment.find_program(name);
     if (!has_own && plan.host_compiler)
       real = name.ends_with("++") ? plan.host_compiler->cxx_driver() : plan.host_compiler->c_driver();
@@ -38,8 +40,9 @@ toolkit::Contents lacking_from_toolkit(const Plan& plan) {
   const fs::path& toolkit = plan.switching.activation.home;
   toolkit::Contents lacking;
   lacking.take(plan.borrowed, [&](std::string_view name) {
-    return toolkit::is_shared_library(name) ? !is_present(toolkit / "lib64" / (toolkit::stem_of(name) + ".so"))
-                                            : !is_present(toolkit / "include" / std::string(name));
+    return toolkit::is_shared_library(name)
+               ? !is_present(toolkit / "lib64" / (toolkit::stem_of(name) + ".so"))
+               : !is_present(toolkit / "include" / std::string(name));
   });
   view::add_unversioned_names(lacking);
   return lacking;
@@ -58,30 +61,37 @@ void link_libraries(const fs::path& folder, const Plan& plan, const toolkit::Con
   }
   make_folders(folder);
   view::link_members(libraries, folder);
+  if (!is_present(folder / "libcuda.so") && plan.host_compiler)
+    make_driver_stub(folder / "libcuda.so", plan.switching.activation.home / "include/cuda.h",
+                     plan.host_compiler->cxx_driver(), plan.switching.switched());
 }
 
 }  // namespace
 
 Home Home::make(const Plan& plan) {
   const fs::path& toolkit = plan.switching.activation.home;
-  const CompilePlan compiling{plan.toolkit().release,
-                              plan.targets.keeps_own_lists ? std::vector<Architecture>() : plan.targets.architectures(),
-                              plan.targets.origin == Targets::Origin::guess,
-                              plan.torch.cxx_standard,
-                              toolkit,
-                              plan.borrowed.members().empty() ? "" : borrowed_headers};
+  const CompilePlan compiling{
+      plan.toolkit().release,
+      plan.targets.keeps_own_lists ? std::vector<Architecture>() : plan.targets.architectures(),
+      plan.targets.origin == Targets::Origin::guess,
+      plan.torch.cxx_standard,
+      toolkit,
+      plan.borrowed.members().empty() ? "" : borrowed_headers};
   const std::map<std::string, fs::path> compilers = compilers_to_wrap(plan);
-  std::string identity = compiling.text() + plan.targets.describe() + plan.toolkit().version_of("nvcc").string();
+  std::string identity =
+      compiling.text() + plan.targets.describe() + plan.toolkit().version_of("nvcc").string();
   for (const auto& [name, real] : compilers) identity += '\n' + real.string();
   Paths sources{plan.toolkit().root, toolkit};
   if (plan.framework) {
-    identity += fmt::format("\n{}\n{}\n{}", plan.framework->folder, plan.framework->version, plan.framework->cuda);
+    identity +=
+        fmt::format("\n{}\n{}\n{}", plan.framework->folder, plan.framework->version, plan.framework->cuda);
     sources.push_back(plan.framework->folder);
   }
 
   const auto fill = [&](const fs::path& folder) {
     toolkit::Contents contents;
-    contents.add_folder("bin", toolkit / "bin", [&](std::string_view name) { return !compilers.contains(std::string(name)); });
+    contents.add_folder("bin", toolkit / "bin",
+                        [&](std::string_view name) { return !compilers.contains(std::string(name)); });
     const toolkit::Contents lacking = lacking_from_toolkit(plan);
     for (const std::string& name : lacking.names_in("include"))
       contents.add(fmt::format("{}/{}", borrowed_headers, name), lacking.find("include/" + name));
@@ -102,9 +112,12 @@ Home Home::make(const Plan& plan) {
     }
     link_libraries(Home{folder}.link_folder(), plan, lacking);
   };
-  const std::string stamp = fmt::format("{} {} {} {} {}", home_design, this_program(), modified_at(this_program()),
-                                        plan.toolkit().stamp, loader::LibrarySearch(plan.switching.base).find("libcuda.so.1"));
-  return {view::ensure_view(plan.places, {fmt::format("build-{}-{}", plan.toolkit().release, digest(identity)), digest(stamp), sources, fill})};
+  const std::string stamp =
+      fmt::format("{} {} {} {} {}", home_design, this_program(), modified_at(this_program()),
+                  plan.toolkit().stamp, loader::LibrarySearch(plan.switching.base).find("libcuda.so.1"));
+  return {view::ensure_view(
+      plan.places,
+      {fmt::format("build-{}-{}", plan.toolkit().release, digest(identity)), digest(stamp), sources, fill})};
 }
 
 }  // namespace cudaenv::build

@@ -12,7 +12,8 @@ void add_to_journal(const fs::path& folder, const Journal& entry) {
   std::string records = entry.ran_nvcc ? std::string("n") + '\0' : "";
   for (const std::string& change : entry.changes) records += 'c' + change + '\0';
   for (const fs::path& output : entry.outputs) records += 'o' + output.string() + '\0';
-  const Descriptor file(::open((folder / "journal").c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
+  const Descriptor file(
+      ::open((folder / "journal").c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
   if (file) write_descriptor(file.get(), records);
 }
 

@@ -15,11 +15,15 @@ constexpr std::size_t logs_kept = 20;
 /// 3 for a tool's own complaint, 2 for an exception, 1 for any other error.
 int rank_of(const std::string& line) {
   const auto fits = [&](std::initializer_list<const char*> patterns) {
-    return std::ranges::any_of(patterns, [&](const char* pattern) { return ::fnmatch(pattern, line.c_str(), 0) == 0; });
+    return std::ranges::any_of(patterns,
+                               [&](const char* pattern) { return ::fnmatch(pattern, line.c_str(), 0) == 0; });
   };
-  if (!contains(line, "rror") && !contains(line, "RROR") && !contains(line, "atal") && !contains(line, ": ")) return 0;
-  if (fits({"*[0-9)]: error*", "*: fatal error*", "nvcc fatal*", "nvcc error*", "ptxas *error*", "ptxas fatal*", "nvlink error*", "nvlink fatal*",
-            "*undefined reference to*", "*ld: cannot find*", "CMake Error*", "*: command not found", "make*: No such file*", "*No rule to make target*", "*catastrophic error*"}))
+  if (!contains(line, "rror") && !contains(line, "RROR") && !contains(line, "atal") && !contains(line, ": "))
+    return 0;
+  if (fits({"*[0-9)]: error*", "*: fatal error*", "nvcc fatal*", "nvcc error*", "ptxas *error*",
+            "ptxas fatal*", "nvlink error*", "nvlink fatal*", "*undefined reference to*", "*ld: cannot find*",
+            "CMake Error*", "*: command not found", "make*: No such file*", "*No rule to make target*",
+            "*catastrophic error*"}))
     return 3;
   if (fits({"*subprocess-exited-with-error*", "*CalledProcessError*", "*Error compiling objects*"})) return 0;
   if (fits({"[A-Z]*[a-zS]Error: *", "Exception: *", "AssertionError"})) return 2;
@@ -44,11 +48,16 @@ void FirstError::take_lines() {
   for (const std::string& whole : split(std::exchange(text_, {}), '\n')) {
     const std::string line(trim(whole).substr(0, 500));
     if (line.empty()) continue;
-    if (std::exchange(continues_, false)) best_ += ' ' + line;
+    if (std::exchange(continues_, false)) {
+      if (!line.starts_with("Please set them")) best_ += ' ' + line;
+      continues_ = line.starts_with("Please set them");
+    }
     if (const int rank = rank_of(line); rank > best_rank_) {
       best_ = line;
       best_rank_ = rank;
-      continues_ = line.ends_with(':');  // CMake gives the place first, and the reason on the next line.
+      continues_ =
+          line.ends_with(':') ||
+          line.ends_with("NOTFOUND.");  // CMake gives the place first, and the reason on the next line.
     }
   }
 }

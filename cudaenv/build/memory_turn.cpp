@@ -19,13 +19,16 @@ constexpr std::chrono::milliseconds look_interval{100};
 Strings live_claims(const fs::path& claims) {
   Strings names = list_names(claims);
   std::erase_if(names, [](const std::string& name) {
-    const auto status = status_of_process(static_cast<pid_t>(parse_number(before(after(name, " "), " ")).value_or(0)));
+    const auto status =
+        status_of_process(static_cast<pid_t>(parse_number(before(after(name, " "), " ")).value_or(0)));
     return !status || status->has_ended;
   });
   return names;
 }
 
-void touch(const fs::path& file) { const Descriptor made(::open(file.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600)); }
+void touch(const fs::path& file) {
+  const Descriptor made(::open(file.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+}
 
 }  // namespace
 
@@ -50,11 +53,13 @@ MemoryTurn::MemoryTurn(const fs::path& folder, long long guess, bool alone) {
     const Strings claims = live_claims(folder / "claims");
     if (claims.empty()) break;
     long long claimed = 0;
-    for (const std::string& name : claims) claimed += parse_number(name.substr(name.rfind(' ') + 1)).value_or(0);
+    for (const std::string& name : claims)
+      claimed += parse_number(name.substr(name.rfind(' ') + 1)).value_or(0);
     if (!alone && claimed + need <= budget_ && need <= machine::available_memory()) break;
   }
   next_look_ = std::chrono::steady_clock::now() + look_interval;
-  claim_ = folder / "claims" / fmt::format("{:020} {} {}", next_look_.time_since_epoch().count(), ::getpid(), need);
+  claim_ = folder / "claims" /
+           fmt::format("{:020} {} {}", next_look_.time_since_epoch().count(), ::getpid(), need);
   touch(claim_);
 }
 

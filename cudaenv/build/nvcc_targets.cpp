@@ -20,7 +20,7 @@ struct Emission {
 using Emissions = std::set<Emission>;
 
 struct ArchitectureFlags {
-  Strings others;         ///< The arguments without them.
+  Strings others;  ///< The arguments without them.
   Emissions outputs;
   std::string shorthand;  ///< `all`, `all-major` or `native`.
   bool is_understood = true;
@@ -50,7 +50,8 @@ ArchitectureFlags architecture_flags_in(const Strings& arguments) {
       flags.others.push_back(arguments[i]);
       // The next word is another tool's, even if it looks like one of these.
       const bool passes_on = option.starts_with("-X") || option.ends_with("-options");
-      if (passes_on && option == arguments[i] && i + 1 < arguments.size()) flags.others.push_back(arguments[++i]);
+      if (passes_on && option == arguments[i] && i + 1 < arguments.size())
+        flags.others.push_back(arguments[++i]);
       continue;
     }
     std::string value(after(arguments[i], "="));
@@ -66,7 +67,8 @@ ArchitectureFlags architecture_flags_in(const Strings& arguments) {
   if (is_one_of(architecture, {"all", "all-major", "native"})) {
     flags.shorthand = architecture;
   } else if (!architecture.empty()) {
-    flags.add(architecture, codes.empty() ? fmt::format("{},compute_{}", architecture, after(architecture, "_")) : codes);
+    flags.add(architecture,
+              codes.empty() ? fmt::format("{},compute_{}", architecture, after(architecture, "_")) : codes);
   }
   return flags;
 }
@@ -88,7 +90,8 @@ Emissions outputs_for(const ArchitectureFlags& listed, const CompilePlan& plan, 
   if (plan.targets_are_guessed || retreat.to_own_floor) {
     std::erase_if(targets, [&](const Architecture& target) { return target.capability < floor; });
     // An sm_70 would have served sm_75 too.
-    if (floor != 0 && targets != plan.targets && (targets.empty() || targets[0].capability / 10 != floor / 10))
+    if (floor != 0 && targets != plan.targets &&
+        (targets.empty() || targets[0].capability / 10 != floor / 10))
       targets.insert(targets.begin(), {floor});
   }
   Emissions wanted;
@@ -141,7 +144,8 @@ std::optional<Architecture> nearest_architecture(const Architecture& gpu, const 
 
 Call retarget(const Strings& arguments, const CompilePlan& plan, const Retreat& retreat) {
   const ArchitectureFlags listed = architecture_flags_in(arguments);
-  if (plan.targets.empty() || !listed.is_understood || is_for_special_alone(listed.outputs)) return {arguments};
+  if (plan.targets.empty() || !listed.is_understood || is_for_special_alone(listed.outputs))
+    return {arguments};
   const Emissions wanted = outputs_for(listed, plan, retreat);
   if (wanted.empty() || wanted == listed.outputs) return {arguments};
 
@@ -154,9 +158,10 @@ Call retarget(const Strings& arguments, const CompilePlan& plan, const Retreat& 
   if (makes_ptx || makes_cubin || preprocesses ||
       (has_any(arguments, {"-dlto", "--dlink-time-opt"}) && !listed.has("sm") && !listed.has("lto"))) {
     const Emission& lowest = *wanted.begin();
-    const bool is_fine = listed.shorthand.empty() && std::ranges::all_of(listed.outputs, [&](const Emission& one) {
-      return compat::compiles_for(plan.release, one.code) && (!makes_ptx || one.code <= lowest.code);
-    });
+    const bool is_fine =
+        listed.shorthand.empty() && std::ranges::all_of(listed.outputs, [&](const Emission& one) {
+          return compat::compiles_for(plan.release, one.code) && (!makes_ptx || one.code <= lowest.code);
+        });
     // Whoever asks for a bare cubin loads it by hand, and knows for which GPU.
     if (is_fine && (!listed.outputs.empty() || preprocesses)) return {arguments};
     shown = {{lowest.code, makes_ptx ? "compute" : "sm", lowest.code}};

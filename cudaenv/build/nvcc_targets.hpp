@@ -8,8 +8,8 @@ namespace cudaenv::build {
 
 /// Another way to compile a source that failed with the usual one.
 struct Retreat {
-  int newest_features = 0;     ///< Compile it as for this capability, though into the targets' machine code.
-  bool to_own_floor = false;   ///< Leave out the targets that are older than all which the project names.
+  int newest_features = 0;    ///< Compile it as for this capability, though into the targets' machine code.
+  bool to_own_floor = false;  ///< Leave out the targets that are older than all which the project names.
 };
 
 /// Makes the call compile for the plan's targets. One for a special architecture alone stays as it is.

@@ -34,7 +34,7 @@ struct Outputs {
 struct Traces {
   Distributions before;
   std::int64_t started = 0;
-  Paths folders;     ///< In which the build works.
+  Paths folders;  ///< In which the build works.
   Journal journal;
   fs::path scratch;  ///< For unpacking wheels.
 };

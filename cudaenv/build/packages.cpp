@@ -19,8 +19,9 @@ std::vector<PackageSwitches> read_switches() {
   std::vector<PackageSwitches> rows;
   for (const TomlNode row : items_of(table["package"])) {
     rows.push_back({texts_of(row["names"]), pairs_of(row["on"]), pairs_of(row["cmake"]), text_of(row["list"]),
-                    row["separator"].value_or(";"), row["by_major"].value_or(false), row["needs_list"].value_or(false),
-                    text_of(row["from_source"]), row["torch"].value<bool>()});
+                    row["separator"].value_or(";"), row["by_major"].value_or(false),
+                    row["needs_list"].value_or(false), text_of(row["from_source"]),
+                    row["torch"].value<bool>()});
   }
   return rows;
 }
@@ -40,10 +41,14 @@ const PackageSwitches* switches_of(const std::string& distribution) {
 }
 
 std::string distribution_named(std::string_view text) {
-  text = before(before(text, "@"), "#");
+  if (contains(text, "#egg=")) text = before(after(text, "#egg="), "&");
+  // In a bare URL, an `@` stands after a user or before a revision.
+  if (contains(before(text, "@"), "://")) text = after(after(text, "://"), "/");
+  text = trim(before(before(text, "@"), "#"), "/");
   text = text.substr(text.rfind('/') + 1);
-  const bool is_file_name = std::ranges::any_of(Strings{".tar.", ".zip", ".whl", "-info", ".egg"},
-                                                [&](const std::string& sign) { return contains(text, sign); });
+  const bool is_file_name =
+      std::ranges::any_of(Strings{".tar.", ".zip", ".whl", "-info", ".egg"},
+                          [&](const std::string& sign) { return contains(text, sign); });
   std::string name = lower(before(text.substr(0, text.find_first_of("=<>!~[; ")), ".git"));
   for (std::size_t at = 0; is_file_name && at < name.size(); ++at) {
     if (name[at] == '-' && is_digit(name[at + 1])) name.resize(at);

@@ -4,11 +4,11 @@
 #include "activation/switching.hpp"
 #include "build/checks.hpp"
 #include "build/toolkit_choice.hpp"
+#include "compat/runfiles.hpp"
 #include "dialect/shell.hpp"
 #include "machine/resources.hpp"
-#include "toolkit/layouts.hpp"
 #include "selection/lock_file.hpp"
-#include "compat/runfiles.hpp"
+#include "toolkit/layouts.hpp"
 
 namespace cudaenv::build {
 namespace {
@@ -20,9 +20,9 @@ using selection::Origin, selection::Profile, selection::Request;
 toolkit::Contents math_in_wheels(const Plan& plan) {
   if (!plan.framework) return {};
   for (const toolkit::Found& found : toolkit::find_wheels(plan.framework->folder.parent_path())) {
-    const bool has_all = std::ranges::all_of(words("cublas_v2.h cusparse.h cusolverDn.h"), [&](const std::string& name) {
-      return !found.contents.find("include/" + name).empty();
-    });
+    const bool has_all = std::ranges::all_of(
+        words("cublas_v2.h cusparse.h cusolverDn.h"),
+        [&](const std::string& name) { return !found.contents.find("include/" + name).empty(); });
     if (has_all && found.variant == fmt::format("cu{}", plan.framework->cuda[0])) return found.contents;
   }
   return {};
@@ -31,12 +31,18 @@ toolkit::Contents math_in_wheels(const Plan& plan) {
 class Planning {
  public:
   Planning(Plan& plan, const Environment& environment, registry::Registry& registry)
-      : plan_(plan), options_(plan.options), environment_(environment), base_(activation::undo_switch(environment)), registry_(registry) {}
+      : plan_(plan),
+        options_(plan.options),
+        environment_(environment),
+        base_(activation::undo_switch(environment)),
+        registry_(registry) {}
 
   void run() {
     plan_.work = Work::of(options_.command, working_folder());
-    choice_ = options_.request.empty() ? selection::standing_choice(base_, plan_.places)
-                                       : selection::Choice{selection::parse_request(join(options_.request, " ")), Origin::argument};
+    choice_ =
+        options_.request.empty()
+            ? selection::standing_choice(base_, plan_.places)
+            : selection::Choice{selection::parse_request(join(options_.request, " ")), Origin::argument};
     const machine::DriverFacts driver = ask_driver(base_, machine::DriverQuestion::version);
     plan_.targets = Targets::find(options_.gpus, base_, plan_.places, driver);
     plan_.jobs = jobs();
@@ -65,21 +71,27 @@ class Planning {
   void find_framework() {
     if (plan_.work.is_native || !options_.python) return;
     for (const python::Framework& framework : frameworks_of(*options_.python)) {
-      const bool is_wanted = framework.builds_extensions && (plan_.work.torch != Use::no || framework.name != "torch");
+      const bool is_wanted =
+          framework.builds_extensions && (plan_.work.torch != Use::no || framework.name != "torch");
       if (is_wanted && !framework.cuda.empty() && !plan_.framework) plan_.framework = framework;
     }
   }
 
   /// A default, unlike a request or a pin, was not chosen with this project in mind.
-  bool insists() const { return choice_.origin < Origin::global && choice_.request.type != Request::Type::system; }
+  bool insists() const {
+    return choice_.origin < Origin::global && choice_.request.type != Request::Type::system;
+  }
   bool names_toolkit() const {
-    return insists() && (choice_.request.type == Request::Type::version || choice_.request.type == Request::Type::name);
+    return insists() &&
+           (choice_.request.type == Request::Type::version || choice_.request.type == Request::Type::name);
   }
 
   void switch_to(const Strings& request, Depth depth) {
-    plan_.switching = activation::plan_switch({request, options_.libs, options_.python, true, depth, selection::Scanning::never},
-                                  environment_, plan_.places, registry_);
-    if (names_toolkit() && plan_.switching.selection) plan_.switching.selection->choice = plan_.switching.choice = choice_;
+    plan_.switching = activation::plan_switch(
+        {request, options_.libs, options_.python, true, depth, selection::Scanning::never}, environment_,
+        plan_.places, registry_);
+    if (names_toolkit() && plan_.switching.selection)
+      plan_.switching.selection->choice = plan_.switching.choice = choice_;
   }
 
   /// The words that select a toolkit which can do it: none for the standing request. Else nothing.
@@ -87,13 +99,16 @@ class Planning {
     const selection::Preferences preferences = selection::preferences_in(base_);
     try {
       switch_to(options_.request, Depth::select);  // It follows a lock, which the ranking below does not.
-      if (plan_.switching.selection && best_for_build({plan_.toolkit()}, needs, names_toolkit(), preferences) != nullptr)
+      if (plan_.switching.selection &&
+          best_for_build({plan_.toolkit()}, needs, names_toolkit(), preferences) != nullptr)
         return options_.request;
     } catch (const Error& error) {
       if (error.kind() != Error::Kind::failed) throw;
     }
     std::vector<Install> toolkits = registry_.all_current();
-    std::erase_if(toolkits, [&](const Install& one) { return !selection::matches(insists() ? choice_.request : Request(), one); });
+    std::erase_if(toolkits, [&](const Install& one) {
+      return !selection::matches(insists() ? choice_.request : Request(), one);
+    });
     const Install* best = best_for_build(toolkits, needs, names_toolkit(), preferences);
     if (best == nullptr) return std::nullopt;
     Strings request = insists() ? choice_.request.words() : Strings(1);
@@ -101,39 +116,69 @@ class Planning {
     return request;
   }
 
+  /// Returns false when it may not, or the sources have no compiler.
   bool install(const Strings& words, std::optional<Profile> profile) {
     if (!options_.install) {
-      plan_.installs_due.push_back(fmt::format("cudaenv install {}{}", dialect::command_line(words), profile == Profile::minimal ? " --profile minimal" : ""));
+      plan_.installs_due.push_back(fmt::format("cudaenv install {}{}", dialect::command_line(words),
+                                               profile == Profile::minimal ? " --profile minimal" : ""));
       return false;
     }
-    options_.install(words, profile, needs_.gpus);
+    const bool is_done = options_.install(words, profile, needs_.gpus);
     registry_ = registry::Registry(plan_.places);
-    return true;
+    return is_done;
+  }
+
+  /// The request's; else that of a toolkit which lacks only the math libraries; else the best to get.
+  Version release_wanted(const Needs& least) {
+    if (names_toolkit()) return choice_.request.version;
+    const std::optional<Strings> partial = capable_request(least);
+    if (!partial) return release_to_install(needs_);
+    switch_to(*partial, Depth::select);
+    return plan_.toolkit().kind == toolkit::Kind::managed ? plan_.toolkit().release
+                                                          : release_to_install(needs_);
+  }
+
+  static Error no_compiler_for(const Version& release) {
+    return Error(fmt::format("no source has a compiler for CUDA {}", release),
+                 compat::needs_runfile(release)
+                     ? compat::how_to_get_nvcc(release)
+                     : "try another --from; conda takes micromamba, mamba or conda on PATH");
   }
 
   /// Returns false when it refuses the request, or may not install.
-  bool install_toolkit() {
-    Version release = names_toolkit() ? choice_.request.version : release_to_install(needs_);
+  bool install_toolkit(Version release) {
     if (choice_.request.type == Request::Type::name && insists()) {
       switch_to(options_.request, Depth::select);
       release = plan_.toolkit().release;
     }
     if (std::optional<Finding> objection = objection_to(release, needs_)) {
-      const Version other = plan_.framework ? plan_.framework->cuda : compat::nearest_release_for(release, needs_.gpus);
+      const Version other =
+          plan_.framework ? plan_.framework->cuda : compat::nearest_release_for(release, needs_.gpus);
       if (!objection_to(other, needs_)) objection->fix = plan_.typed(Strings{other.string()});
-      if (names_toolkit()) objection->evidence.push_back("the request is " + choice_.request.text() + choice_.source(plan_.places));
+      if (names_toolkit())
+        objection->evidence.push_back("the request is " + choice_.request.text() +
+                                      choice_.source(plan_.places));
       plan_.findings.push_back(*objection);
       return false;
     }
     if (choice_.request.type == Request::Type::name && insists()) {
-      plan_.findings.push_back({.code = "toolkit-incomplete", .message = plan_.toolkit().name + " has libraries but no compiler",
+      plan_.findings.push_back({.code = "toolkit-incomplete",
+                                .message = plan_.toolkit().name + " has libraries but no compiler",
                                 .fix = plan_.typed(Strings{release.string()})});
       return false;
     }
-    if (names_toolkit() && !selection::locked_recipes(choice_).empty()) return install({}, std::nullopt);
-    Strings words = insists() ? choice_.request.words() : Strings(1);
-    words[0] = release.empty() ? "latest" : release.string();
-    return install(words, needs_.math_libraries ? Profile::usual : Profile::minimal);
+    const auto get = [&](const Version& one) {
+      if (names_toolkit() && !selection::locked_recipes(choice_).empty()) return install({}, std::nullopt);
+      Strings words = insists() ? choice_.request.words() : Strings(1);
+      words[0] = one.empty() ? "latest" : one.string();
+      return install(words, needs_.math_libraries ? Profile::usual : Profile::minimal);
+    };
+    const bool is_done = get(release);
+    if (is_done || !options_.install) return is_done;
+    // PyPI has nvcc only from CUDA 13.
+    if (names_toolkit() || needs_.framework || objection_to({13, 0}, needs_) || !get({}))
+      throw no_compiler_for(release);
+    return true;
   }
 
   bool choose_toolkit() {
@@ -142,7 +187,8 @@ class Planning {
     std::optional<Strings> request = capable_request(needs_);
     const auto is_frameworks_own = [&] {
       switch_to(*request, Depth::select);
-      return names_toolkit() || !needs_.framework || plan_.toolkit().release.starts_with(needs_.framework->cuda);
+      return names_toolkit() || !needs_.framework ||
+             plan_.toolkit().release.starts_with(needs_.framework->cuda);
     };
     if (!request || !is_frameworks_own()) {
       selection::Selector(base_, plan_.places, registry_, options_.python).scan();
@@ -150,12 +196,14 @@ class Planning {
     }
     Needs least = needs_;
     least.math_libraries = false;
-    const bool may_add = options_.installs_freely && math_ == Use::yes && choice_.request.type != Request::Type::name;
+    const bool may_add =
+        options_.installs_freely && math_ == Use::yes && choice_.request.type != Request::Type::name;
     if (!request && !may_add) request = capable_request(least);
-    if (!request && install_toolkit()) {
+    if (const Version release = request ? Version() : release_wanted(least);
+        !request && install_toolkit(release)) {
       request = capable_request(needs_);
       if (!request) request = capable_request(least);
-      if (!request) throw Error("no source has a compiler for that CUDA", compat::how_to_get_nvcc(names_toolkit() ? choice_.request.version : release_to_install(needs_)));
+      if (!request) throw no_compiler_for(release);
     }
     if (!request) {
       plan_.switching.selection.reset();
@@ -163,9 +211,13 @@ class Planning {
     }
     switch_to(request_ = *request, Depth::activate);
     if (needs_.math_libraries && !plan_.toolkit().math_headers && (math_ == Use::yes || plan_.framework)) {
-      plan_.findings.push_back({.code = "toolkit-incomplete", .severity = Severity::warning,
-                                .message = plan_.toolkit().name + " lacks the headers of cuBLAS and the other math libraries, which this build may include",
-                                .fix = "cudaenv install " + plan_.toolkit().release.string()});
+      plan_.findings.push_back(
+          {.code = "toolkit-incomplete",
+           .severity = Severity::warning,
+           .message =
+               plan_.toolkit().name +
+               " lacks the headers of cuBLAS and the other math libraries, which this build may include",
+           .fix = "cudaenv install " + plan_.toolkit().release.string()});
     }
     return true;
   }
@@ -211,11 +263,13 @@ Plan plan_build(const BuildOptions& options, const Environment& environment, con
 std::optional<python::Python> python_of_uv(const Strings& command, const Environment& environment) {
   if (command.empty() || name_of(command[0]) != "uv") return std::nullopt;
   for (std::size_t i = 1; i < command.size(); ++i) {
-    if (command[i].starts_with("--python=")) return python::python_at(std::string(after(command[i], "=")), environment);
+    if (command[i].starts_with("--python="))
+      return python::python_at(std::string(after(command[i], "=")), environment);
     if (is_one_of(command[i - 1], {"--python", "-p"})) return python::python_at(command[i], environment);
   }
   for (const char* name : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
-    if (includes(command, "pip") && !environment.get(name).empty()) return python::python_at(environment.get(name), environment);
+    if (includes(command, "pip") && !environment.get(name).empty())
+      return python::python_at(environment.get(name), environment);
   }
   for (fs::path folder = working_folder(); folder.has_relative_path(); folder = folder.parent_path()) {
     if (is_file(folder / ".venv/pyvenv.cfg")) return python::python_at(folder / ".venv", environment);

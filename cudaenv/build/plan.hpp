@@ -22,8 +22,9 @@ struct BuildOptions {
   std::string gpus;
   int jobs = 0;
   bool installs_freely = false;  ///< Even what the build may turn out not to need.
-  /// Runs `cudaenv install` with these words. When it is empty, the plan only lists them.
-  std::function<void(const Strings& words, std::optional<selection::Profile>, const compat::Gpus&)> install;
+  /// Runs `cudaenv install` with these words, and returns false rather than fetch a toolkit with no compiler.
+  /// When it is empty, the plan only lists the commands.
+  std::function<bool(const Strings& words, std::optional<selection::Profile>, const compat::Gpus&)> install;
 };
 
 struct Plan {
@@ -34,7 +35,7 @@ struct Plan {
   std::optional<python::Framework> framework;  ///< The one that extensions are built against.
   TorchRules torch;
   activation::SwitchPlan switching;  ///< It has no selection when the plan stopped short of one.
-  toolkit::Contents borrowed;        ///< Headers and libraries of Python's wheels, where the toolkit has none.
+  toolkit::Contents borrowed;  ///< Headers and libraries of Python's wheels, where the toolkit has none.
   std::optional<toolkit::HostCompiler> host_compiler;
   int jobs = 1;
   Strings installs_due;  ///< Commands, when there was no `install` to call.

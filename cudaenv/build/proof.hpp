@@ -1,5 +1,6 @@
 #pragma once
 
+#include "build/home.hpp"
 #include "build/outputs.hpp"
 #include "gpucode/gpu_code.hpp"
 
@@ -19,6 +20,7 @@ struct Proof {
 };
 
 /// Reads the GPU code of what was built, and loads it. `scripts` holds the Python files of this folder.
-Proof prove(const Plan& plan, const Outputs& outputs, const Journal& journal, const fs::path& scripts);
+Proof prove(const Plan& plan, const Outputs& outputs, const Journal& journal, const Home& home,
+            const fs::path& scripts);
 
 }  // namespace cudaenv::build

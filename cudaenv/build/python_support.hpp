@@ -11,6 +11,7 @@ namespace cudaenv::build {
 fs::path add_python_support(const Plan& plan, const fs::path& folder, Environment& environment);
 
 /// Puts programs such as ninja on PATH, from cudaenv's own folder. Returns why it could not, or nothing.
-std::string supply_tools(const Plan& plan, const Strings& requirements, const fs::path& scripts, Environment& environment);
+std::string supply_tools(const Plan& plan, const Strings& requirements, const fs::path& scripts,
+                         Environment& environment);
 
 }  // namespace cudaenv::build

@@ -14,7 +14,10 @@ Outcome run_steps(const Steps& steps, const Environment& environment, BuildLog& 
   const auto run_one = [&](const Strings& command) {
     if (environment.find_typed_program(command[0]).empty())
       throw Error(command[0] + ": command not found", "activate the environment that has it, or install it");
-    return run({.command = command, .environment = environment, .is_users = true, .on_output = [&](std::string_view bytes) { log.write(bytes); }});
+    return run({.command = command,
+                .environment = environment,
+                .is_users = true,
+                .on_output = [&](std::string_view bytes) { log.write(bytes); }});
   };
   Outcome outcome;
   for (const Strings& command : steps.commands) {
@@ -34,12 +37,19 @@ Findings causes_in(BuildLog& log, const Plan& plan, const Environment& build) {
   Environment environment = plan.switching.switched();
   environment.set(selection::version_variable, build.find(selection::version_variable));
   environment.set("TORCH_CUDA_ARCH_LIST", build.find("TORCH_CUDA_ARCH_LIST"));
-  Findings causes = explain(matches, doctor::gather_facts(environment, plan.options.python, dialect::calling_shell(environment), plan.targets.required()));
+  Findings causes =
+      explain(matches, doctor::gather_facts(environment, plan.options.python,
+                                            dialect::calling_shell(environment), plan.targets.required()));
   causes.resize(std::min<std::size_t>(causes.size(), 1));
   for (Finding& cause : causes) {
     const Version older{plan.toolkit().release[0] - 1};
-    if (cause.code == "host-out-of-memory") cause.fix = replace_all(plan.typed(), "cudaenv build", "cudaenv build --jobs 1");
-    if (cause.code == "toolkit-too-new-for-source") cause.fix = plan.framework ? "" : plan.typed(Strings{older.string()});
+    if (cause.code == "host-out-of-memory")
+      cause.fix = replace_all(plan.typed(), "cudaenv build", "cudaenv build --jobs 1");
+    if (cause.code == "toolkit-incomplete" && cause.fix == "cudaenv install latest")
+      cause.fix = fmt::format("cudaenv install {}{}", plan.toolkit().release,
+                              plan.toolkit().math_headers ? " --profile full" : "");
+    if (cause.code == "toolkit-too-new-for-source")
+      cause.fix = plan.framework ? "" : plan.typed(Strings{older.string()});
   }
   return causes;
 }
@@ -60,7 +70,8 @@ Result run_build(const Plan& plan, const Home& home, Environment environment, co
                 .started = modified_at(folder.path()),  // By the clock that files get their times from.
                 .folders = {steps.folder.empty() ? working_folder() : steps.folder, caches.jit()},
                 .scratch = folder.path()};
-  for (const Project& project : steps.folder.empty() ? plan.work.projects : std::vector<Project>()) add_once(traces.folders, project.folder);
+  for (const Project& project : steps.folder.empty() ? plan.work.projects : std::vector<Project>())
+    add_once(traces.folders, project.folder);
   if (plan.work.installs || plan.work.is_native) std::erase(traces.folders, caches.jit());
   BuildLog log(plan.places);
   Outcome outcome = run_steps(steps, environment, log);
@@ -69,7 +80,7 @@ Result run_build(const Plan& plan, const Home& home, Environment environment, co
   Result result{.log = log.path(), .changes = steps.changes};
   append(result.changes, traces.journal.changes);
   if (outcome.succeeded()) {
-    result.proof = prove(plan, find_outputs(plan, traces), traces.journal, scripts);
+    result.proof = prove(plan, find_outputs(plan, traces), traces.journal, home, scripts);
   } else {
     outcome.err.clear();
     result.failure = outcome.failure();

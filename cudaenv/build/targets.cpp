@@ -49,7 +49,8 @@ void Targets::settle(const Version& release, const std::vector<compat::Architect
   for (const int capability : {60, 70, 75, 80, 90, 100, 120}) {
     const bool is_covered = !gpus.empty() && gpus.back().capability / 10 == capability / 10;
     const bool is_taken = accepted.empty() || includes(accepted, compat::Architecture{capability});
-    if (!is_covered && is_taken && compat::compiles_for(release, {capability}) && (capability >= 70 || release[0] < 12))
+    if (!is_covered && is_taken && compat::compiles_for(release, {capability}) &&
+        (capability >= 70 || release[0] < 12))
       gpus.push_back({.capability = capability});
   }
 }

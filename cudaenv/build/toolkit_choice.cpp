@@ -17,16 +17,17 @@ bool has_machine_code_for(const Version& release, const compat::Gpus& gpus) {
 std::optional<doctor::Finding> objection_to(const Version& release, const Needs& needs) {
   if (release.empty()) return std::nullopt;
   if (needs.framework && needs.framework->cuda[0] != release[0]) {
-    return doctor::Finding{
-        .code = "toolkit-framework-mismatch",
-        .message = fmt::format("{} refuses to build extensions with CUDA {}", needs.framework->describe(), release),
-        .evidence = {needs.framework->folder.string()}};
+    return doctor::Finding{.code = "toolkit-framework-mismatch",
+                           .message = fmt::format("{} refuses to build extensions with CUDA {}",
+                                                  needs.framework->describe(), release),
+                           .evidence = {needs.framework->folder.string()}};
   }
   for (const compat::Gpu& gpu : needs.gpus) {
     if (!compat::has_dropped({release[0], release[1]}, gpu.capability)) continue;
     const std::string whose = needs.framework ? ", and neither does " + needs.framework->describe() : "";
-    return doctor::Finding{.code = "build-arch-unsupported",
-                           .message = fmt::format("CUDA {} no longer supports {}{}", release, gpu.describe(), whose)};
+    return doctor::Finding{
+        .code = "build-arch-unsupported",
+        .message = fmt::format("CUDA {} no longer supports {}{}", release, gpu.describe(), whose)};
   }
   return std::nullopt;
 }
@@ -36,7 +37,9 @@ const Install* best_for_build(const std::vector<Install>& toolkits, const Needs&
   // Where no release of the framework's major knows the GPU, PTX is the best that can be had.
   const bool can_be_had = !needs.framework || has_machine_code_for(release_to_install(needs), needs.gpus);
   const auto is_better = [&](const Install& left, const Install& right) {
-    const auto is_exact = [&](const Install& one) { return compat::gpu_beyond_cuda(one.release, needs.gpus) == nullptr; };
+    const auto is_exact = [&](const Install& one) {
+      return compat::gpu_beyond_cuda(one.release, needs.gpus) == nullptr;
+    };
     const Version wanted = needs.framework ? needs.framework->cuda : Version();
     if (wanted.empty() && is_exact(left) != is_exact(right)) return is_exact(left);
     return selection::suits_better(left, right, wanted, needs.driver, preferences);

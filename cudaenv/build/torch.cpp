@@ -10,7 +10,8 @@ TorchRules TorchRules::in(std::string_view source) {
   TorchRules rules;
   for (const std::string& item : split(before(after(source, "supported_arches = ["), "]"), ',')) {
     const std::string number = replace_all(trim(item, " \t\r\n'\""), ".", "");
-    if (const auto architecture = compat::architecture_named("sm_" + number)) rules.architectures.push_back(*architecture);
+    if (const auto architecture = compat::architecture_named("sm_" + number))
+      rules.architectures.push_back(*architecture);
   }
   std::ranges::sort(rules.architectures);
   rules.cxx_standard = Version::leading(after(source, "-std=c++"))[0];

@@ -25,7 +25,8 @@ Environment switched_through(const Plan& plan, const Home& home) {
   }
   // CMake keeps what is named here off the run-time path, so `lib64` itself must not be.
   exports.prepends["LIBRARY_PATH"] = {home.link_folder().string()};
-  for (const fs::path& stubs : expand(home.folder, "lib64/stubs")) exports.prepends["LIBRARY_PATH"].push_back(stubs.string());
+  for (const fs::path& stubs : expand(home.folder, "lib64/stubs"))
+    exports.prepends["LIBRARY_PATH"].push_back(stubs.string());
   return activation::apply_switch(plan.switching.base, exports);
 }
 
@@ -49,12 +50,15 @@ void set_switches(Environment& environment, const Plan& plan) {
   Strings definitions;
   for (const PackageSwitches& package : package_switches()) {
     for (const auto& [name, value] : package.variables) set_unless_set(environment, name, value);
-    if (!package.list.empty() && (package.needs_list || !targets.keeps_own_lists)) set_list(package.list, list_for(package, plan));
+    if (!package.list.empty() && (package.needs_list || !targets.keeps_own_lists))
+      set_list(package.list, list_for(package, plan));
     for (const auto& [name, value] : package.cmake) {
-      if (!contains(environment.get("CMAKE_ARGS"), name)) definitions.push_back(fmt::format("-D{}={}", name, value));
+      if (!contains(environment.get("CMAKE_ARGS"), name))
+        definitions.push_back(fmt::format("-D{}={}", name, value));
     }
   }
-  environment.set("CMAKE_ARGS", std::string(trim(environment.get("CMAKE_ARGS") + ' ' + join(definitions, " "))));
+  environment.set("CMAKE_ARGS",
+                  std::string(trim(environment.get("CMAKE_ARGS") + ' ' + join(definitions, " "))));
 }
 
 }  // namespace
@@ -69,7 +73,8 @@ Environment build_environment(const Plan& plan, const Home& home) {
   environment.set(selection::version_variable, plan.switching.selection->resolved_request(true));
   set_switches(environment, plan);
   for (const char* name : {"MAX_JOBS", "CMAKE_BUILD_PARALLEL_LEVEL"}) {
-    if (plan.options.jobs != 0 || environment.get(name).empty()) environment.set(name, std::to_string(plan.jobs));
+    if (plan.options.jobs != 0 || environment.get(name).empty())
+      environment.set(name, std::to_string(plan.jobs));
   }
   // CMake's older FindCUDA reads the first. CMake 4 refuses a project from before 3.5 without the second.
   set_unless_set(environment, "CUDA_BIN_PATH", home.folder.string());
@@ -77,7 +82,8 @@ Environment build_environment(const Plan& plan, const Home& home) {
   set_unless_set(environment, "PYTHONUNBUFFERED", "1");
   // These see a call before the launcher has changed it.
   put_in_front(environment, "CCACHE_EXTRAFILES", home.folder / toolkit::compile_plan_mark);
-  environment.set("SCCACHE_C_CUSTOM_CACHE_BUSTER", environment.get("SCCACHE_C_CUSTOM_CACHE_BUSTER") + home.key());
+  environment.set("SCCACHE_C_CUSTOM_CACHE_BUSTER",
+                  environment.get("SCCACHE_C_CUSTOM_CACHE_BUSTER") + home.key());
   if (plan.framework) {
     environment.set("PIP_NO_BUILD_ISOLATION", "0");  // pip takes this for the value of `build_isolation`.
     environment.set("UV_NO_BUILD_ISOLATION", "1");

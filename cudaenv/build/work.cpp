@@ -8,25 +8,31 @@ namespace cudaenv::build {
 namespace {
 
 constexpr std::size_t most_sources_read = 2000;
+constexpr std::size_t most_make_text = 1U << 22U;
 
 bool mentions_any(std::string_view text, std::initializer_list<std::string_view> parts) {
   return std::ranges::any_of(parts, [&](std::string_view part) { return contains(text, part); });
 }
 
 bool imports_torch(std::string_view code) {
-  return mentions_any(code, {"\nimport torch", "\nfrom torch", "cpp_extension"}) || code.starts_with("import torch");
+  return mentions_any(code, {"\nimport torch", "\nfrom torch", "cpp_extension"}) ||
+         code.starts_with("import torch");
 }
 
 Use torch_in(const Project& project) {
   if (imports_torch(project.build_files)) return Use::yes;
   const bool is_python = project.system == Project::System::python;
-  return mentions_any(project.build_files, {is_python ? "torch" : "find_package(Torch", "import torch"}) ? Use::perhaps : Use::no;
+  return mentions_any(project.build_files, {is_python ? "torch" : "find_package(Torch", "import torch"})
+             ? Use::perhaps
+             : Use::no;
 }
 
 bool takes_value(std::string_view option) {
   static const Strings options = words(
-      "-r --requirement -c --constraint -i --index-url --extra-index-url --index --default-index -f --find-links -t "
-      "--target -C --config-settings --config-setting -p --python -w --wheel-dir --prefix --root --src --no-binary "
+      "-r --requirement -c --constraint -i --index-url --extra-index-url --index --default-index -f "
+      "--find-links -t "
+      "--target -C --config-settings --config-setting -p --python -w --wheel-dir --prefix --root --src "
+      "--no-binary "
       "--only-binary --cache-dir --trusted-host --upgrade-strategy --log --torch-backend --extra --group "
       "--global-option --build-option --reinstall-package --timeout --retries");
   return includes(options, option);
@@ -64,9 +70,10 @@ Error nothing_to_build(const fs::path& folder) {
     }
   }
   return bad_input("this folder has no setup.py, pyproject.toml, CMakeLists.txt or Makefile",
-                   inside.empty() ? "go to one that has, or give the command, as in `cudaenv build -- pip install NAME`"
-                                  : fmt::format("`cudaenv build -- pip install {}` builds the extensions in it",
-                                                dialect::command_line(inside)));
+                   inside.empty()
+                       ? "go to one that has, or give the command, as in `cudaenv build -- pip install NAME`"
+                       : fmt::format("`cudaenv build -- pip install {}` builds the extensions in it",
+                                     dialect::command_line(inside)));
 }
 
 }  // namespace
@@ -76,14 +83,22 @@ Project Project::at(const fs::path& folder) {
   const fs::path makefile = first_existing(folder, {"GNUmakefile", "makefile", "Makefile"});
   if (is_file(folder / "setup.py") || mentions_any(metadata, {"[build-system]", "[project]"}))
     return {folder, System::python, '\n' + read_or_empty(folder / "setup.py") + '\n' + metadata};
-  if (is_file(folder / "CMakeLists.txt")) return {folder, System::cmake, read_or_empty(folder / "CMakeLists.txt")};
-  return {folder, makefile.empty() ? System::none : System::make, read_or_empty(makefile)};
+  if (is_file(folder / "CMakeLists.txt"))
+    return {folder, System::cmake, read_or_empty(folder / "CMakeLists.txt")};
+  std::string text = read_or_empty(makefile);
+  for (const std::string& line : split(text, '\n')) {
+    const Strings parts = words(line);
+    if (parts.size() == 2 && is_one_of(parts[0], {"include", "-include"}) && text.size() < most_make_text)
+      text += '\n' + read_or_empty(folder / parts[1]);
+  }
+  return {folder, makefile.empty() ? System::none : System::make, text};
 }
 
 Work Work::of(const Strings& command, const fs::path& folder) {
   Work work{.command = command};
   const std::string program = command.empty() ? "" : name_of(command[0]);
-  const auto setup = std::ranges::find(command, "setup.py", [](const std::string& word) { return name_of(word); });
+  const auto setup =
+      std::ranges::find(command, "setup.py", [](const std::string& word) { return name_of(word); });
   const auto verb = std::ranges::find_first_of(command, Strings{"install", "wheel", "add"});
   if (command.empty() || setup != command.end()) {
     work.projects = {Project::at(command.empty() ? folder : absolute_path(*setup).parent_path())};
@@ -93,10 +108,12 @@ Work Work::of(const Strings& command, const fs::path& folder) {
   } else if (is_one_of(program, {"make", "gmake", "cmake", "ninja", "nvcc"})) {
     work.projects = {Project::at(folder)};
     work.torch = std::min(torch_in(work.projects[0]), Use::perhaps);
-  } else if (verb != command.end() && (program.starts_with("pip") || program == "uv" || includes(command, "pip"))) {
+  } else if (verb != command.end() &&
+             (program.starts_with("pip") || program == "uv" || includes(command, "pip"))) {
     work.installs = true;
     read_installer(work, verb + 1);
-  } else if (program.starts_with("python") && command.size() > 1 && imports_torch(read_or_empty(command[1]))) {
+  } else if (program.starts_with("python") && command.size() > 1 &&
+             imports_torch(read_or_empty(command[1]))) {
     work.torch = Use::yes;
   }
   work.is_native = !work.installs && work.torch == Use::no;
@@ -106,15 +123,22 @@ Work Work::of(const Strings& command, const fs::path& folder) {
 Use Work::needs_math_libraries() const {
   if (projects.empty() || !distributions.empty() || torch != Use::no) return Use::perhaps;
   Paths left;
-  for (const Project& project : projects) left.push_back(project.folder);
+  for (const Project& project : projects) {
+    if (mentions_any(lower(project.build_files),
+                     {"cublas", "cusparse", "cusolver", "curand", "cufft", "nvrtc"}))
+      return Use::yes;
+    left.push_back(project.folder);
+  }
   for (std::size_t i = 0; i < left.size() && i < most_sources_read; ++i) {
     const std::string name = name_of(left[i]);
-    if (i < projects.size() || (is_folder(left[i]) && !is_link(left[i]) && !starts_with_any(name, {".", "build"}))) {
+    if (i < projects.size() ||
+        (is_folder(left[i]) && !is_link(left[i]) && !starts_with_any(name, {".", "build"}))) {
       for (const std::string& inside : list_names(left[i])) left.push_back(left[i] / inside);
     } else if (is_one_of(left[i].extension().string(), {".cu", ".cuh", ".h", ".hpp", ".c", ".cc", ".cpp"})) {
       for (const std::string& line : split(read_or_empty(left[i], 16384), '\n')) {
         const std::string_view header = trim(after(line, "#include"), " \t<\"");
-        if (starts_with_any(header, {"cublas", "cusparse", "cusolver", "curand", "cufft", "nvrtc", "nvml.h", "nvToolsExt", "nvtx3/"}))
+        if (starts_with_any(header, {"cublas", "cusparse", "cusolver", "curand", "cufft", "nvrtc", "nvml.h",
+                                     "nvToolsExt", "nvtx3/"}))
           return Use::yes;
       }
     }

@@ -22,7 +22,7 @@ enum class Use { no, perhaps, yes };
 struct Work {
   Strings command;  ///< Empty for the working folder's own build.
   std::vector<Project> projects;
-  Strings distributions;  ///< Those that an installer is asked for by name or archive.
+  Strings distributions;   ///< Those that an installer is asked for by name or archive.
   bool is_native = false;  ///< A build by make, CMake or nvcc, with no Python in it.
   bool installs = false;   ///< pip, uv or setup.py runs it.
   Use torch = Use::perhaps;

@@ -15,7 +15,8 @@ extern const CommandInfo use_command, local_command, global_command, current_com
 inline std::vector<std::pair<const char*, std::vector<CommandInfo>>> commands_by_task() {
   return {
       {"Switch", {use_command, local_command, global_command, current_command, list_command}},
-      {"Run and build", {exec_command, build_command, inspect_command, env_command, prefix_command, which_command}},
+      {"Run and build",
+       {exec_command, build_command, inspect_command, env_command, prefix_command, which_command}},
       {"Get toolkits",
        {scan_command, add_command, remove_command, install_command, uninstall_command, lock_command,
         clean_command}},

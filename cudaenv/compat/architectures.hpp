@@ -12,7 +12,9 @@ struct Architecture {
 
   bool is_special() const { return variant != 0; }
   /// `90a`
-  std::string string() const { return std::to_string(capability) + std::string(is_special() ? 1 : 0, variant); }
+  std::string string() const {
+    return std::to_string(capability) + std::string(is_special() ? 1 : 0, variant);
+  }
   auto operator<=>(const Architecture&) const = default;
 };
 

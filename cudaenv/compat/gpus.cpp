@@ -47,7 +47,8 @@ std::optional<Gpu> gpu_numbered(std::string_view word) {
   const Version version = Version::parse(number).value_or(Version());
   if (version.empty() || version.size() > 2 || version[0] > 999 || version[1] > 9) return std::nullopt;
   const int capability = version.size() == 2 ? version[0] * 10 + version[1] : version[0];
-  return is_real(capability) ? std::optional(Gpu{.capability = capability, .variant = variant}) : std::nullopt;
+  return is_real(capability) ? std::optional(Gpu{.capability = capability, .variant = variant})
+                             : std::nullopt;
 }
 
 template <typename Test>

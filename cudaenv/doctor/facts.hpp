@@ -7,11 +7,11 @@
 #include "dialect/shell.hpp"
 #include "doctor/loading.hpp"
 #include "doctor/toolkits.hpp"
+#include "gpucode/gpu_code.hpp"
 #include "link/state.hpp"
 #include "probe/report.hpp"
 #include "python/wheel_libraries.hpp"
 #include "selection/selector.hpp"
-#include "gpucode/gpu_code.hpp"
 
 namespace cudaenv::doctor {
 

@@ -11,10 +11,12 @@ std::pair<Paths, bool> files_under(const fs::path& folder, std::size_t limit,
   std::size_t seen = 0;
   for (std::size_t i = 0; i < folders.size() && seen <= limit; ++i) {
     boost::system::error_code failure;
-    for (fs::directory_iterator entry(folders[i], failure), end; !failure && entry != end && ++seen <= limit; entry.increment(failure)) {
+    for (fs::directory_iterator entry(folders[i], failure), end; !failure && entry != end && ++seen <= limit;
+         entry.increment(failure)) {
       boost::system::error_code ignored;
       const fs::file_type type = entry->symlink_status(ignored).type();
-      if (type == fs::regular_file || (type == fs::symlink_file && is_file(entry->path()))) files.push_back(entry->path());
+      if (type == fs::regular_file || (type == fs::symlink_file && is_file(entry->path())))
+        files.push_back(entry->path());
       if (type == fs::directory_file && (!enters || enters(entry->path()))) folders.push_back(entry->path());
     }
   }

@@ -6,7 +6,9 @@ namespace {
 constexpr std::size_t lists_of_a_choosing_library = 5;
 
 Fit fit_of(const Container& container, int capability, const Version& release) {
-  const auto cubin_runs = [&](const Architecture& one) { return compat::cubin_runs(one, capability, release); };
+  const auto cubin_runs = [&](const Architecture& one) {
+    return compat::cubin_runs(one, capability, release);
+  };
   const auto ptx_runs = [&](const Architecture& one) { return compat::ptx_runs(one, capability); };
   if (std::ranges::any_of(container.cubins, cubin_runs)) return Fit::cubin;
   return std::ranges::any_of(container.ptx, ptx_runs) ? Fit::ptx : Fit::none;

@@ -63,7 +63,8 @@ struct Image {
 };
 
 bool is_cubin(std::string_view bytes) {
-  return bytes.starts_with(ELFMAG) && record_at<Elf64_Ehdr>(bytes, 0).value_or(Elf64_Ehdr{}).e_machine == EM_CUDA;
+  return bytes.starts_with(ELFMAG) &&
+         record_at<Elf64_Ehdr>(bytes, 0).value_or(Elf64_Ehdr{}).e_machine == EM_CUDA;
 }
 
 /// Up to ABI 7 the release is in the header. Later cubins have it in a note.
@@ -174,7 +175,8 @@ class Reader {
       if (!is_ptx && header->kind != ImageHeader::cubin) continue;
       if (header->capability < 10 || header->capability > 999)
         throw bad_input("its GPU code has an entry for no possible GPU");
-      (is_ptx ? container.ptx : container.cubins).insert({static_cast<int>(header->capability), header->variant()});
+      (is_ptx ? container.ptx : container.cubins)
+          .insert({static_cast<int>(header->capability), header->variant()});
       if (is_ptx && ptx_version_.empty()) ptx_version_ = {header->major_version, header->minor_version};
       if (!is_ptx) seek_release(image);
       if (!sample) sample = image;
@@ -199,13 +201,14 @@ class Reader {
   std::string opened(const Image& image) const {
     const ImageHeader& header = image.header;
     if (!header.is_compressed()) return copy_(image.payload);
-    const std::string packed =
-        copy_(slice(image.payload, 0, std::min<std::uint64_t>(header.compressed_size, 2 * largest_cubin_opened)));
+    const std::string packed = copy_(
+        slice(image.payload, 0, std::min<std::uint64_t>(header.compressed_size, 2 * largest_cubin_opened)));
     std::string plain(header.plain_size, '\0');
-    const bool failed = (header.flags & ImageHeader::zstd) != 0
-                            ? ZSTD_isError(ZSTD_decompress(plain.data(), plain.size(), packed.data(), packed.size())) != 0
-                            : LZ4_decompress_safe(packed.data(), plain.data(), static_cast<int>(packed.size()),
-                                                  static_cast<int>(plain.size())) < 0;
+    const bool failed =
+        (header.flags & ImageHeader::zstd) != 0
+            ? ZSTD_isError(ZSTD_decompress(plain.data(), plain.size(), packed.data(), packed.size())) != 0
+            : LZ4_decompress_safe(packed.data(), plain.data(), static_cast<int>(packed.size()),
+                                  static_cast<int>(plain.size())) < 0;
     return failed ? "" : plain;
   }
 
@@ -233,12 +236,13 @@ std::optional<GpuCode> gpu_code_in(std::string_view bytes, const Copy& copy) {
 std::optional<GpuCode> gpu_code_of(const fs::path& file) {
   const loader::MappedFile mapped(file);
   const Descriptor descriptor = open_regular(file);
-  if (!descriptor) throw bad_input(fmt::format("cannot read {}", file), "check that it is a file that you may read");
+  if (!descriptor)
+    throw bad_input(fmt::format("cannot read {}", file), "check that it is a file that you may read");
   // Pages that are touched through the mapping would stay resident.
   const auto copy = [&](std::string_view part) {
     std::string bytes(part.size(), '\0');
-    if (!part.empty() &&
-        ::pread(descriptor.get(), bytes.data(), bytes.size(), part.data() - mapped.bytes().data()) != std::ssize(bytes))
+    if (!part.empty() && ::pread(descriptor.get(), bytes.data(), bytes.size(),
+                                 part.data() - mapped.bytes().data()) != std::ssize(bytes))
       throw bad_input("it cannot be read to its end");
     return bytes;
   };
@@ -251,7 +255,8 @@ std::optional<GpuCode> gpu_code_of(const fs::path& file) {
 
 bool is_built_file(const fs::path& file) {
   const std::string start = read_or_empty(file, SARMAG);
-  return starts_with_any(start, {ELFMAG, ARMAG, container_magic}) || (!start.empty() && file.extension() == ".ptx");
+  return starts_with_any(start, {ELFMAG, ARMAG, container_magic}) ||
+         (!start.empty() && file.extension() == ".ptx");
 }
 
 }  // namespace cudaenv::gpucode

@@ -160,7 +160,8 @@ struct Installer {
         addons += fmt::format(" {}={}", recipe.component, one.version_of(recipe.component).release());
       }
     }
-    if (toolkit && !is_pinned && caller.tells_next_step) context.say("`cudaenv use " + toolkit->name + addons + "` switches to it");
+    if (toolkit && !is_pinned && caller.tells_next_step)
+      context.say("`cudaenv use " + toolkit->name + addons + "` switches to it");
     return installs;
   }
 

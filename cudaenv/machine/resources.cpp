@@ -16,7 +16,8 @@ Paths control_groups(const fs::path& root, const std::string& controller) {
     // A container sees its own group at the top, under a path that it does not have.
     fs::path folder = root / "sys/fs/cgroup" / (controllers.empty() ? "" : controller);
     folders.push_back(folder);
-    for (const std::string& step : split(after(after(line, ":"), ":/"), '/')) folders.push_back(folder /= step);
+    for (const std::string& step : split(after(after(line, ":"), ":/"), '/'))
+      folders.push_back(folder /= step);
   }
   return folders;
 }

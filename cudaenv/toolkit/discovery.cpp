@@ -141,7 +141,8 @@ Paths conda_prefixes(const Environment& environment) {
 }
 
 fs::path nvcc_behind(const fs::path& nvcc) {
-  if (const auto wrapped = read_file(nvcc.parent_path() / (wrapped_mark + name_of(nvcc)))) return real_path(*wrapped);
+  if (const auto wrapped = read_file(nvcc.parent_path() / (wrapped_mark + name_of(nvcc))))
+    return real_path(*wrapped);
   const std::string script = read_or_empty(nvcc, 4096);
   if (script.starts_with("#!")) {
     for (const fs::path& path : paths_mentioned_in(script)) {

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "base/environment.hpp"
-#include "toolkit/install.hpp"
 #include "compat/limits.hpp"
+#include "toolkit/install.hpp"
 
 namespace cudaenv::toolkit {
 

@@ -234,4 +234,4 @@ def test_the_manual_has_every_code_that_the_rules_and_messages_give():
     lists = " ".join(re.findall(r"^(?:causes|notes) = (.*)", (source / "messages.toml").read_text(), re.M))
     assert by_rules | set(re.findall(r'"(.*?)"', lists)) == set(codes)
     for code, section in zip(codes, manual.split("\n## ")[1:], strict=True):
-        assert ("Only `explain` gives" in section) == (code not in by_rules), code
+        assert ("`doctor` never gives" in section) == (code not in by_rules), code

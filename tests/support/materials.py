@@ -22,6 +22,7 @@ QUICK = {
     "nvcc-12.4": ("conda", "cuda-version=12.4 cuda-nvcc-impl cuda-cudart-dev cuda-cccl"),
     "conda-12.9": ("conda", "cuda-version=12.9 cuda-nvcc-impl cuda-cudart-dev cuda-cccl cuda-driver-dev"),
     "runtime-cu11": ("target", "nvidia-cuda-runtime-cu11==11.8.89"),
+    "cuobjdump": ("conda", "cuda-cuobjdump=13.0 --no-deps"),
     "bash-4": ("conda", "bash=4.4"),
     "modules": ("conda", "environment-modules"),
 }

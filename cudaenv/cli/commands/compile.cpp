@@ -7,7 +7,9 @@ namespace cudaenv::cli {
 struct Compile : Command {
   Strings call;
 
-  void add_options(CLI::App& app) { app.add_option("WORD", call, "the launcher, then the compiler's arguments"); }
+  void add_options(CLI::App& app) {
+    app.add_option("WORD", call, "the launcher, then the compiler's arguments");
+  }
 
   void run() {
     if (call.empty() || !is_file(fs::path(call[0]).parent_path().parent_path() / toolkit::compile_plan_mark))

@@ -13,7 +13,8 @@ struct Exec : Command {
     const SwitchPlan plan = plan_to(Depth::activate);
     if (plan.selection && !plan.selection->reason.empty()) warn(plan.selection->reason);
     if (plan.selection && !plan.selection->toolkit().has("nvcc"))
-      warn("{} has no compiler, so a build will fail or skip CUDA; `cudaenv build` gets one", plan.selection->toolkit().name);
+      warn("{} has no compiler, so a build will fail or skip CUDA; `cudaenv build` gets one",
+           plan.selection->toolkit().name);
     become(program, plan.switched());
   }
 };

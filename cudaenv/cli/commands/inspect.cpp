@@ -13,7 +13,8 @@ struct Inspect : Command {
   machine::DriverFacts driver;  ///< Empty when the targets are another machine's.
 
   void add_options(CLI::App& app) {
-    app.add_option("FILE", names, "a library, a program, a folder, a wheel or an installed package")->required();
+    app.add_option("FILE", names, "a library, a program, a folder, a wheel or an installed package")
+        ->required();
     add_shared(app, {gpu_option, python_option, json_flag});
   }
 
@@ -23,9 +24,12 @@ struct Inspect : Command {
     const compat::DriverFit fit = driver.fit(code.cuda);
     const std::string parts = fmt::format("{} of its {} parts", verdict.lacking, verdict.total);
     if (verdict.fit == gpucode::Fit::none)
-      return {false, verdict.lacking < verdict.total ? parts + " have no code for it" : "it has no code for it"};
-    if (fit == compat::DriverFit::too_old || (fit == compat::DriverFit::limited && verdict.fit == gpucode::Fit::ptx))
-      return {false, fmt::format("{} is too old for its {}", driver.describe(), verdict.fit == gpucode::Fit::ptx ? "PTX" : "code")};
+      return {false,
+              verdict.lacking < verdict.total ? parts + " have no code for it" : "it has no code for it"};
+    if (fit == compat::DriverFit::too_old ||
+        (fit == compat::DriverFit::limited && verdict.fit == gpucode::Fit::ptx))
+      return {false, fmt::format("{} is too old for its {}", driver.describe(),
+                                 verdict.fit == gpucode::Fit::ptx ? "PTX" : "code")};
     if (verdict.fit == gpucode::Fit::ptx) return {true, "the driver compiles its PTX at first use"};
     return {true, verdict.lacking == 0 ? "" : parts + " are for other GPUs"};
   }
@@ -33,13 +37,16 @@ struct Inspect : Command {
   Json report_on(const std::string& path, const gpucode::GpuCode& code) {
     const std::string built_by = code.cuda.empty() ? "" : fmt::format("CUDA {}: ", code.cuda);
     std::vector<Row> rows{{{code.empty() ? "no GPU code" : built_by + code.all.string()}}};
-    if (!code.empty() && code.lists.empty()) rows.push_back({{"that code has no kernels, so the GPU does not matter to it"}});
+    if (!code.empty() && code.lists.empty())
+      rows.push_back({{"that code has no kernels, so the GPU does not matter to it"}});
     bool runs = !code.empty();
     for (const compat::Gpu& gpu : code.lists.empty() ? Gpus() : targets) {
       const auto [does, how] = verdict_on(code, gpu);
       runs = runs && does;
       if (!does) exit_code = exit_failed;
-      rows.push_back({{fmt::format("{} on {}{}{}", does ? "runs" : "does not run", gpu.describe(), how.empty() ? "" : ": ", how), does ? Colour::green : Colour::red}});
+      rows.push_back({{fmt::format("{} on {}{}{}", does ? "runs" : "does not run", gpu.describe(),
+                                   how.empty() ? "" : ": ", how),
+                       does ? Colour::green : Colour::red}});
     }
     if (!json) {
       print(places.show(path));
@@ -59,7 +66,8 @@ struct Inspect : Command {
     bool has_code = false;
     bool damaged = false;
     for (const std::string& name : names) {
-      for (const build::Subject& subject : build::subjects_named(name, python(), environment, scratch.path())) {
+      for (const build::Subject& subject :
+           build::subjects_named(name, python(), environment, scratch.path())) {
         std::optional<gpucode::GpuCode> code;
         try {
           code = gpucode::gpu_code_of(subject.file);
@@ -69,7 +77,8 @@ struct Inspect : Command {
           damaged = true;
         }
         if (!code && subject.is_named)
-          throw bad_input(subject.path + " is no library, program, object or wheel", "name one of those, a folder, or an installed package");
+          throw bad_input(subject.path + " is no library, program, object or wheel",
+                          "name one of those, a folder, or an installed package");
         if (!code || (code->empty() && !subject.is_named)) continue;
         has_code = has_code || !code->empty();
         files.push_back(report_on(subject.path, *code));

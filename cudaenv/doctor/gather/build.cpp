@@ -37,7 +37,8 @@ void gather_build(Facts& facts, const Contents& files) {
       .math_header = files.find("include/crt/math_functions.h")};
   const auto& host = facts.host_compiler = activation::compiler_of_nvcc(toolkit, facts.environment);
   // conda's compilers bring their own C library headers.
-  if (host && !contains(name_of(real_path(host->path)), "-conda-") && !facts.build_files.math_header.empty()) {
+  if (host && !contains(name_of(real_path(host->path)), "-conda-") &&
+      !facts.build_files.math_header.empty()) {
     facts.build_files.glibc = toolkit::glibc_of_headers();
     facts.build_files.glibc_break = toolkit::glibc_clash(toolkit.release, facts.build_files.math_header);
   }
