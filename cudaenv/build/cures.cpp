@@ -21,12 +21,12 @@ std::vector<Cure> read_cures() {
 /// The name that an error of nvcc's, gcc's or clang's calls undeclared; or empty.
 std::string_view undeclared_in(std::string_view line) {
   for (const char* phrase :
-       {"has no member \"", "undeclared identifier \"", "unknown type name \"", "named \""}) {
+       {"\"std\" has no member \"", "undeclared identifier \"", "unknown type name \"", "named \""}) {
     if (contains(line, phrase)) return before(after(line, phrase), "\"");
   }
   for (const char* phrase :
-       {"\" is undefined", "\" was not declared", "\" has not been declared", "\" does not name",
-        "\" is not a member of \"std", "\" in namespace \"std\" does not name"}) {
+       {"\" is undefined", "\" was not declared", "\" has not been declared",
+        "\" in namespace \"std\" does not name", "\" is not a member of \"std", "\" does not name"}) {
     const std::string_view start = before(line, phrase);
     if (start != line) return start.substr(start.find_last_of("\":") + 1);
   }

@@ -111,7 +111,7 @@ Work Work::of(const Strings& command, const fs::path& folder) {
   } else if (verb != command.end() &&
              (program.starts_with("pip") || program == "uv" || includes(command, "pip"))) {
     work.installs = true;
-    read_installer(work, verb + 1);
+    read_installer(work, work.command.begin() + (verb - command.begin()) + 1);
   } else if (program.starts_with("python") && command.size() > 1 &&
              imports_torch(read_or_empty(command[1]))) {
     work.torch = Use::yes;

@@ -15,7 +15,7 @@ from support.sandbox import Sandbox
 # Some 300 MB and a few seconds in nvcc.
 SORT = """#include <thrust/device_vector.h>
 #include <thrust/sort.h>
-static __attribute__((used)) void sort(thrust::device_vector<int>& all) { thrust::sort(all.begin(), all.end()); }
+void sort(thrust::device_vector<int>& all) { thrust::sort(all.begin(), all.end()); }
 """
 
 
@@ -45,10 +45,9 @@ def own_time(box):
 def launcher(box):
     """nvcc's time varies by more than 1%, so the launcher's is taken from calls that nvcc only prints."""
     box.write("a.cu", PROGRAM)
-    plan = box.json("build", "--dry-run", "--gpu", "8.6", "--", "make")
     real = box.cudaenv("which", "nvcc", env={"CUDAENV_VERSION": "12.9"}).stdout.strip()
     call = "-c -arch=sm_86 a.cu"
-    script = f"""for round in $(seq 200); do for nvcc in {plan["environment"]["CUDA_HOME"]}/bin/nvcc {real}; do
+    script = f"""for round in $(seq 200); do for nvcc in nvcc {real}; do
       start=$EPOCHREALTIME; $nvcc --dryrun {call} 2>/dev/null || exit; echo $start $EPOCHREALTIME >>times
     done; done"""
     box.json("build", "--gpu", "8.6", "--", "bash", "-c", script, status=(0, 3))

@@ -12,18 +12,15 @@ def nvcc(box, *flags):
     box.run(needs.material("conda-12.9") / "bin/nvcc", *flags)
 
 
-def listed_by_cuobjdump(box, file, option):
-    listing = box.run(needs.material("cuobjdump") / "bin/cuobjdump", option, file, status=(0, 255)).stdout
-    return set(re.findall(r"\.sm_(\d+[af]?)\.\w+$", listing, re.M))
-
-
 def assert_agrees(box, file, release):
+    # That of CUDA 13 refuses the architectures which it has dropped.
+    older = release.startswith("11")
+    tools = needs.material("debian-11") / "usr/bin" if older else needs.material("cuobjdump") / "bin"
+    listing = box.run(tools / "cuobjdump", "--list-elf", "--list-ptx", file).stdout
     (report,) = box.json("inspect", file)["files"]
-    for key, option in {"cubins": "--list-elf", "ptx": "--list-ptx"}.items():
-        # cuobjdump lists a family's code under the plain name.
-        assert {name.split("_")[1].rstrip("f") for name in report[key]} == listed_by_cuobjdump(
-            box, file, option
-        )
+    for key, ending in {"cubins": "cubin", "ptx": "ptx"}.items():
+        listed = re.findall(rf"\.sm_(\d+a?)f?\.{ending}$", listing, re.M)  # It may leave a family's `f` out.
+        assert {name.split("_")[1].rstrip("f") for name in report[key]} == set(listed)
     assert (report["cuda"], report["runs"], bool(report["cubins"])) == (release, None, True)
 
 
@@ -31,7 +28,7 @@ def assert_agrees(box, file, release):
     "material, pattern, release",
     [
         ("conda-11.8", "lib/libnppig.so.11", "11.8"),
-        ("torch-cu12", "lib/*/site-packages/torch/lib/libtorch_cuda.so", "12.8"),
+        ("torch-cu12", "lib/*/site-packages/nvidia/cusparse/lib/libcusparse.so.12", "12.8"),
         ("torch-cu13", "lib/*/site-packages/nvidia/cu13/lib/libcurand.so.10", "13.0"),
     ],
 )

@@ -35,7 +35,7 @@ TEST_CASE("every spelling of an architecture list is narrowed to the target") {
                            "--generate-code=arch=compute_75,code=[compute_75,sm_75]",
                            "-gencode arch=compute_52,code=\\\"sm_52,compute_52\\\""}) {
     CAPTURE(list);
-    CHECK(retargeted(fmt::format("-c {} a.cu", list), plan) == "-c a.cu G86:sm_86 G86:compute_86");
+    CHECK(retargeted(fmt::format("-c {} a.cu", list), plan) == "-c a.cu G86:compute_86 G86:sm_86");
   }
 }
 
@@ -58,7 +58,7 @@ TEST_CASE("special architectures are kept for the GPU that runs them") {
 
 TEST_CASE("a GPU newer than nvcc gets older machine code, or else PTX") {
   CHECK(retargeted("G70:sm_70", plan_for({11, 7}, "89")) == "G86:sm_86");
-  CHECK(retargeted("G70:sm_70", plan_for({12, 4}, "120")) == "G90:sm_90 G90:compute_90");
+  CHECK(retargeted("G70:sm_70", plan_for({12, 4}, "120")) == "G90:compute_90 G90:sm_90");
 }
 
 TEST_CASE("modes that take one architecture get one") {
@@ -74,7 +74,7 @@ TEST_CASE("retreats, and a guess, keep to what the source can do") {
   CHECK(retargeted("G52:sm_52", plan_for({12, 8}, "86"), {.newest_features = 60}) == "G60:sm_86");
   CHECK(retargeted("G80:sm_80", plan, {.to_own_floor = true}) == "G80:sm_80 G90:sm_90");
   plan.targets_are_guessed = true;
-  CHECK(retargeted("G75:sm_75", plan) == "G75:sm_75 G80:sm_80 G90:sm_90 G90:compute_90");
+  CHECK(retargeted("G75:sm_75", plan) == "G75:sm_75 G80:sm_80 G90:compute_90 G90:sm_90");
 }
 
 TEST_CASE("whatever the list was, nvcc knows the new one, it serves each target, and it is final") {
@@ -93,7 +93,7 @@ TEST_CASE("whatever the list was, nvcc knows the new one, it serves each target,
     CAPTURE(join(arguments, " "));
     bool serves = false;
     for (const std::string& flag : Strings(result.begin() + 1, result.end())) {
-      const Architecture code = compat::architecture_named(after(flag, "code=")).value_or(Architecture());
+      const Architecture code = compat::architecture_named(after(flag, ",code=")).value_or(Architecture());
       CHECK(compat::compiles_for(plan.release, code));
       serves = serves || (contains(flag, "=sm_") ? cubin_runs(code, gpu, plan.release) : ptx_runs(code, gpu));
     }

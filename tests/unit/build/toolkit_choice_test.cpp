@@ -28,7 +28,8 @@ TEST_CASE("the toolkit has a compiler, the framework's major, the headers and th
   CHECK(chosen_for({.framework = torch, .math_libraries = true}) == "12.6");
   CHECK(chosen_for({.framework = torch, .gpus = {{.capability = 120}}}) == "none");
   CHECK(chosen_for({.framework = torch, .gpus = {{.capability = 120}}}, true) == "12.4");
-  CHECK(chosen_for({.driver = {.supported = {12, 2}}}) == "12.6");
+  CHECK(chosen_for({.driver = {.supported = {12, 8}}}) == "12.6");
+  CHECK(chosen_for({.driver = {.supported = {12, 2}}}) == "11.8");  // That driver cannot compile 12.6's PTX.
 }
 
 TEST_CASE("what is installed is the framework's own release, or the nearest for the GPUs") {
