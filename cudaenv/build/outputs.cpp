@@ -128,7 +128,7 @@ Distributions installed_distributions(const std::optional<python::Python>& pytho
   Distributions installed;
   for (const fs::path& site : python ? python->site_folders : Paths()) {
     for (const std::string& name : list_names(site)) {
-      if (name.ends_with(".dist-info") || name.ends_with(".egg"))
+      if (is_one_of(fs::path(name).extension().string(), {".dist-info", ".egg-info", ".egg"}))
         installed[site / name] = modified_at(site / name);
     }
   }

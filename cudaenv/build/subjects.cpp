@@ -59,7 +59,8 @@ std::vector<Subject> subjects_named(const std::string& name, const std::optional
     if (distribution_named(name_of(folder)) != distribution_named(name)) continue;
     if (const fs::path sources = editable_folder(folder); !sources.empty())
       return subjects_among(built_files_in(sources, 0));
-    if (is_file(folder / "RECORD")) return subjects_among(gpucode::files_of_distribution(folder));
+    if (const Paths files = gpucode::files_of_distribution(folder); !files.empty())
+      return subjects_among(files);
   }
   for (const fs::path& found :
        {python ? doctor::find_package(name, *python) : fs::path(), environment.find_typed_program(name),

@@ -76,8 +76,11 @@ Environment build_environment(const Plan& plan, const Home& home) {
     if (plan.options.jobs != 0 || environment.get(name).empty())
       environment.set(name, std::to_string(plan.jobs));
   }
-  // CMake's older FindCUDA reads the first. CMake 4 refuses a project from before 3.5 without the second.
-  set_unless_set(environment, "CUDA_BIN_PATH", home.folder.string());
+  // Other names that projects, and CMake's older FindCUDA, have for CUDA_HOME.
+  for (const std::string& name : words("CUDA_BIN_PATH CUDA_ROOT CUDA_TOOLKIT_ROOT CUDA_TOOLKIT_ROOT_DIR "
+                                       "CUDA_TOOLKIT_PATH CUDA_INSTALL_PATH CUDA_DIR CUDAHOME CUDAPATH"))
+    set_unless_set(environment, name, home.folder.string());
+  // Without it, CMake 4 refuses a project from before 3.5.
   set_unless_set(environment, "CMAKE_POLICY_VERSION_MINIMUM", "3.5");
   set_unless_set(environment, "PYTHONUNBUFFERED", "1");
   // These see a call before the launcher has changed it.

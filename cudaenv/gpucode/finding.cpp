@@ -25,11 +25,16 @@ std::pair<Paths, bool> files_under(const fs::path& folder, std::size_t limit,
 }
 
 Paths files_of_distribution(const fs::path& dist_info) {
+  constexpr std::size_t largest_record = std::size_t{64} << 20U;
   Paths files;
-  for (const std::string& line : split(read_or_empty(dist_info / "RECORD", std::size_t{64} << 20U), '\n')) {
+  for (const std::string& line : split(read_or_empty(dist_info / "RECORD", largest_record), '\n')) {
     const std::string name(line.starts_with('"') ? before(line.substr(1), "\",") : before(line, ","));
     if (!name.empty()) files.push_back((dist_info.parent_path() / name).lexically_normal());
   }
+  // What pip records when it has run `setup.py install`.
+  for (const std::string& name :
+       split(read_or_empty(dist_info / "installed-files.txt", largest_record), '\n'))
+    files.push_back((dist_info / name).lexically_normal());
   return files;
 }
 

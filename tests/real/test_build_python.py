@@ -95,3 +95,14 @@ def test_a_real_package_builds_with_a_real_torch_and_a_toolkit_without_math_head
     )
     assert cubins(report) == [["sm_86"]] and report["files"][0]["loads"] and report["findings"] == []
     assert "supplied ninja" in report["changes"]
+
+
+def test_what_an_old_pip_installs_by_setup_py_is_proved(box):
+    box.add("conda-12.9")
+    site = new_venv(box)
+    package(box)
+    script = f"""cd {site} && mkdir kernels kernels-1-py3.egg-info
+      $CUDA_TOOLKIT_ROOT_DIR/bin/nvcc -shared -Xcompiler=-fPIC ~/kernels-1/k.cu -o ~/k.so
+      mv ~/k.so kernels/ && echo ../kernels/k.so >kernels-1-py3.egg-info/installed-files.txt"""
+    (file,) = box.json("build", "--gpu", "8.6", "--", "sh", "-ec", script)["files"]
+    assert file["path"] == f"{site}/kernels/k.so" and cubins(box.json("inspect", "kernels")) == [["sm_86"]]
