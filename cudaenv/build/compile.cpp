@@ -46,6 +46,7 @@ class Compilation {
   }
 
   int run() {
+    if (is_nvcc_ && includes(arguments_, "__cmake_determine_cuda")) return tell_cmake_the_root();
     const auto is_input = [](const std::string& word) {
       return word.starts_with('@') || (!word.starts_with('-') && (contains(word, ".") || is_file(word)));
     };
@@ -69,6 +70,17 @@ class Compilation {
   }
 
  private:
+  /// CMake reads the toolkit's root from nvcc's `-v`, and FindCUDA then calls the nvcc that is in there.
+  int tell_cmake_the_root() {
+    arguments_.insert(arguments_.begin(), compiler_);
+    const Outcome outcome = cudaenv::run(
+        {.command = arguments_, .environment = environment_, .is_users = true, .shares_stdout = true});
+    const std::string mark = "#$ TOP=";
+    const std::string own = mark + std::string(before(after(outcome.err, mark), "\n"));
+    write_descriptor(STDERR_FILENO, replace_all(outcome.err, own, mark + home_.string()));
+    return outcome.code;
+  }
+
   bool mentions(std::string_view part) const {
     return std::ranges::any_of(arguments_, [&](const std::string& word) { return contains(word, part); });
   }

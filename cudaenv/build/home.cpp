@@ -14,7 +14,6 @@ namespace {
 
 /// Raise this when `Home::make` fills the folder differently.
 constexpr int home_design = 1;
-constexpr const char* borrowed_headers = "include-from-wheels";
 
 /// The real compiler behind each launcher.
 std::map<std::string, fs::path> compilers_to_wrap(const Plan& plan) {
@@ -76,7 +75,7 @@ Home Home::make(const Plan& plan) {
       plan.targets.origin == Targets::Origin::guess,
       plan.torch.cxx_standard,
       toolkit,
-      plan.borrowed.members().empty() ? "" : borrowed_headers};
+      plan.borrowed.members().empty() ? "" : fmt::format("{}/include", borrowed_name)};
   const std::map<std::string, fs::path> compilers = compilers_to_wrap(plan);
   std::string identity =
       compiling.text() + plan.targets.describe() + plan.toolkit().version_of("nvcc").string();
@@ -93,8 +92,11 @@ Home Home::make(const Plan& plan) {
     contents.add_folder("bin", toolkit / "bin",
                         [&](std::string_view name) { return !compilers.contains(std::string(name)); });
     const toolkit::Contents lacking = lacking_from_toolkit(plan);
-    for (const std::string& name : lacking.names_in("include"))
-      contents.add(fmt::format("{}/{}", borrowed_headers, name), lacking.find("include/" + name));
+    for (const std::string part : {"include", "lib"}) {
+      for (const std::string& name : lacking.names_in(part))
+        contents.add(fmt::format("{}/{}/{}", borrowed_name, part, name),
+                     lacking.find(fmt::format("{}/{}", part, name)));
+    }
     make_folders(folder / "bin");
     view::link_members(contents, folder);
     for (const std::string& name : list_names(toolkit)) {

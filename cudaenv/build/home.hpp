@@ -15,6 +15,10 @@ struct Home {
   std::string key() const { return name_of(folder); }
   /// Every library under its unversioned name, for the linker alone.
   fs::path link_folder() const { return folder / "for-linking"; }
+  /// The `include` and `lib` that the framework's wheels add to a toolkit without the math libraries.
+  fs::path borrowed_folder() const { return folder / borrowed_name; }
+
+  static constexpr const char* borrowed_name = "from-wheels";
 };
 
 }  // namespace cudaenv::build

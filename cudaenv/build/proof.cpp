@@ -149,6 +149,9 @@ class Prover {
                            (is_general(one) || std::ranges::none_of(proof_.files, is_general));
     for (const compat::Gpu& gpu : is_judged ? plan_.targets.gpus : compat::Gpus()) {
       const gpucode::Verdict verdict = judge(one.code, gpu.capability);
+      if (verdict.fit == gpucode::Fit::ptx)
+        proof_.remarks.push_back(fmt::format("{} has only PTX for {}, which the driver compiles at first use",
+                                             shown(one.output), gpu.describe()));
       if (verdict.fit != gpucode::Fit::none) continue;
       const std::string part = verdict.lacking < verdict.total
                                    ? fmt::format(" in {} of its {} parts", verdict.lacking, verdict.total)

@@ -61,6 +61,17 @@ void set_switches(Environment& environment, const Plan& plan) {
                   std::string(trim(environment.get("CMAKE_ARGS") + ' ' + join(definitions, " "))));
 }
 
+/// A setup.py from before pyproject.toml expects the user's numpy, as an extension does the user's framework.
+bool needs_users_packages(const Plan& plan) {
+  if (plan.framework || !plan.options.python) return plan.framework.has_value();
+  const auto has_numpy = [](const fs::path& site) { return is_folder(site / "numpy"); };
+  const auto declares = [](const Project& project) {
+    return contains(project.build_files, "[build-system]");
+  };
+  return std::ranges::any_of(plan.options.python->site_folders, has_numpy) &&
+         (plan.work.torch != Use::no || !std::ranges::all_of(plan.work.projects, declares));
+}
+
 }  // namespace
 
 void put_in_front(Environment& environment, const std::string& list, const fs::path& entry) {
@@ -80,6 +91,8 @@ Environment build_environment(const Plan& plan, const Home& home) {
   for (const std::string& name : words("CUDA_BIN_PATH CUDA_ROOT CUDA_TOOLKIT_ROOT CUDA_TOOLKIT_ROOT_DIR "
                                        "CUDA_TOOLKIT_PATH CUDA_INSTALL_PATH CUDA_DIR CUDAHOME CUDAPATH"))
     set_unless_set(environment, name, home.folder.string());
+  if (is_folder(home.borrowed_folder()))
+    put_in_front(environment, "CMAKE_PREFIX_PATH", home.borrowed_folder());
   // Without it, CMake 4 refuses a project from before 3.5.
   set_unless_set(environment, "CMAKE_POLICY_VERSION_MINIMUM", "3.5");
   set_unless_set(environment, "PYTHONUNBUFFERED", "1");
@@ -87,7 +100,7 @@ Environment build_environment(const Plan& plan, const Home& home) {
   put_in_front(environment, "CCACHE_EXTRAFILES", home.folder / toolkit::compile_plan_mark);
   environment.set("SCCACHE_C_CUSTOM_CACHE_BUSTER",
                   environment.get("SCCACHE_C_CUSTOM_CACHE_BUSTER") + home.key());
-  if (plan.framework) {
+  if (needs_users_packages(plan)) {
     environment.set("PIP_NO_BUILD_ISOLATION", "0");  // pip takes this for the value of `build_isolation`.
     environment.set("UV_NO_BUILD_ISOLATION", "1");
   }

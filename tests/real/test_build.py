@@ -9,6 +9,9 @@ import pexpect
 import pytest
 from support import needs
 from support.building import KERNEL, PROGRAM, codes, cubins
+from support.installing import give_clients, mirror, published
+
+__all__ = ["mirror"]
 
 CMAKE = """cmake_minimum_required(VERSION 3.18)
 set(CMAKE_CUDA_ARCHITECTURES 35 70)
@@ -96,6 +99,11 @@ def test_keep_leaves_the_list_and_still_judges_the_result(box):
     )
 
 
+def test_code_that_reaches_the_gpu_only_as_ptx_is_said_to(box):
+    report = nvcc(box, KERNEL, "-c", "-arch=sm_70", gpu="keep", env={"CUDAENV_GPU": "9.0"})
+    assert "a.o has only PTX for" in report["remarks"][0]
+
+
 def test_old_warp_functions_are_compiled_for_a_new_gpu(box):
     report = nvcc(box, "__global__ void sum(int* x) { *x = __shfl_down(*x, 1); }", "-c", "-arch=sm_35")
     assert cubins(report) == [["sm_86"]] and any("warp functions" in change for change in report["changes"])
@@ -173,6 +181,22 @@ def test_a_pin_holds_and_a_toolkit_without_a_compiler_is_replaced_only_with_cons
     assert codes(box.json("build", "12.4", "--gpu", "k80", "--", "make", status=1)) == [
         "build-arch-unsupported"
     ]
+
+
+def test_with_consent_it_installs_the_smallest_toolkit_and_goes_on(box, mirror):
+    box.write("a.cu", KERNEL)
+    command = ["--from", "nvidia", "--gpu", "8.6", "--", "nvcc", "-c", "a.cu"]
+    mirror.offer("13.0")
+    refusal = box.cudaenv("build", "13.0", *command, status=2).stderr
+    assert "(minimal)" in refusal and "--yes" in refusal and not published(box)
+    report = box.json("build", "13.0", "--yes", *command)
+    assert (report["selected"]["kind"], cubins(report)) == ("managed", [["sm_86"]])
+
+
+def test_a_source_without_a_compiler_is_not_installed_from(box):
+    give_clients(box)
+    done = box.cudaenv("build", "12.6", "--from", "pip", "--yes", "--gpu", "8.6", "--", "make", status=1)
+    assert "no source has a compiler for CUDA 12.6" in done.stderr and not published(box)
 
 
 def test_what_would_fail_later_stops_the_build_at_once(box):

@@ -2,7 +2,17 @@
 
 import pytest
 from support import needs
-from support.building import COMPILE, codes, cubins, imitate_torch, new_venv, package, pure_wheel, sdist_of
+from support.building import (
+    COMPILE,
+    KERNEL,
+    codes,
+    cubins,
+    imitate_torch,
+    new_venv,
+    package,
+    pure_wheel,
+    sdist_of,
+)
 from support.installing import client_settings
 
 INSTALLERS = {"pip": ["python", "-m", "pip", "install"], "uv": ["uv", "pip", "install"]}
@@ -50,6 +60,16 @@ assert torch.cuda.is_available() and torch.cuda.get_device_capability() == (8, 6
     assert {file.name for file in site.iterdir()} - before == {"kernels", "kernels-1.dist-info"}
 
 
+def test_a_package_may_use_the_users_numpy_without_declaring_it(box):
+    box.add("conda-12.9")
+    box.write(new_venv(box) / "numpy/__init__.py", "")
+    links = sdist_of(
+        package(box, "import os; assert os.system('python -c \"import numpy\"') == 0\n" + COMPILE)
+    )
+    install = [*INSTALLERS["pip"], "--no-index", "--find-links", links, "kernels"]
+    assert cubins(box.json("build", "--gpu", "8.6", "--", *install)) == [["sm_86"]]
+
+
 def test_a_package_that_skips_cuda_whatever_is_set_is_exit_3(box):
     box.add("conda-12.9")
     new_venv(box)
@@ -89,12 +109,23 @@ def test_a_python_without_its_header_stops_the_build(box, machine):
 def test_a_real_package_builds_with_a_real_torch_and_a_toolkit_without_math_headers(box):
     box.add("nvcc-12.4")
     new_venv(box, needs.site_packages("torch-cu12"))
-    box.env |= client_settings() | {"PIP_CACHE_DIR": box.home / "pip-cache"}
-    report = box.json(
-        "build", "--gpu", "8.6", "--", *INSTALLERS["pip"], "--no-deps", "torch-discounted-cumsum==1.1.0"
-    )
+    unoptimised = {"CFLAGS": "-O0 -g0"}  # torch's headers compile in half the time.
+    box.env |= client_settings() | unoptimised | {"PIP_CACHE_DIR": box.home / "pip-cache"}
+    report = box.json("build", "--gpu", "8.6", "--", *INSTALLERS["pip"], "--no-deps", "warp-rnnt==0.7.0")
     assert cubins(report) == [["sm_86"]] and report["files"][0]["loads"] and report["findings"] == []
-    assert "supplied ninja" in report["changes"]
+
+
+def test_cmake_finds_a_math_library_that_only_the_frameworks_wheels_have(box):
+    box.add("conda-12.9")
+    new_venv(box, needs.site_packages("torch-cu12"))
+    box.write("p/a.cu", KERNEL + "#include <curand.h>\nint main() { return curandGetVersion(nullptr); }")
+    box.write(
+        "p/CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.18)\nproject(a CXX)\nfind_package(CUDA REQUIRED)\n"
+        "cuda_add_executable(a a.cu)\ntarget_link_libraries(a ${CUDA_curand_LIBRARY})\n",
+    )
+    report = box.json("build", "--gpu", "8.6", "--", "sh", "-c", "cmake -S p -B b && cmake --build b")
+    assert cubins(report) == [["sm_86"]] and report["remarks"] == ["it will load outside cudaenv too"]
 
 
 def test_what_an_old_pip_installs_by_setup_py_is_proved(box):
