@@ -136,6 +136,9 @@ class Prover {
         finding.message +=
             ". It never ran nvcc, so it took something ready-made, or the project has a switch of its own "
             "for CUDA";
+      if (journal.ran_nvcc && !hosts_only_.empty())
+        finding.message +=
+            ". nvcc found no kernel in it, which is right only for a program that just calls CUDA";
     }
     if (!hosts_only_.empty()) finding.fix = rebuild(hosts_only_[0]);
     proof_.findings.push_back(finding);

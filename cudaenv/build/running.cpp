@@ -6,6 +6,7 @@
 #include "build/memory_turn.hpp"
 #include "build/python_support.hpp"
 #include "doctor/diagnosis.hpp"
+#include "toolkit/catalogue.hpp"
 
 namespace cudaenv::build {
 namespace {
@@ -31,6 +32,17 @@ Outcome run_steps(const Steps& steps, const Environment& environment, BuildLog& 
   return run_one(steps.if_that_fails);
 }
 
+/// The add-on that the log misses, such as `nccl`; or empty.
+std::string addon_named_in(const std::vector<doctor::LogMatch>& matches) {
+  for (const doctor::LogMatch& match : matches) {
+    for (const std::string& addon : toolkit::addon_components()) {
+      if (match.subject.empty() ? contains(lower(match.text), addon) : match.subject.starts_with(addon))
+        return addon;
+    }
+  }
+  return {};
+}
+
 Findings causes_in(BuildLog& log, const Plan& plan, const Environment& build) {
   const std::vector<doctor::LogMatch> matches = log.messages.finish();
   if (matches.empty()) return {};
@@ -45,6 +57,13 @@ Findings causes_in(BuildLog& log, const Plan& plan, const Environment& build) {
     const Version older{plan.toolkit().release[0] - 1};
     if (cause.code == "host-out-of-memory")
       cause.fix = replace_all(plan.typed(), "cudaenv build", "cudaenv build --jobs 1");
+    if (const std::string addon = addon_named_in(matches);
+        cause.code == "toolkit-incomplete" && !addon.empty()) {
+      cause.message =
+          fmt::format("The project needs {}, which is not a part of CUDA", toolkit::title_of(addon));
+      cause.fix = fmt::format("cudaenv install {} {} && {}", dialect::command_line({plan.toolkit().name}),
+                              addon, plan.typed(Strings{plan.toolkit().name, addon}));
+    }
     if (cause.code == "toolkit-incomplete" && cause.fix == "cudaenv install latest")
       cause.fix = fmt::format("cudaenv install {}{}", plan.toolkit().release,
                               plan.toolkit().math_headers ? " --profile full" : "");

@@ -169,8 +169,13 @@ Strings cmake_definitions(std::string_view text) {
 
 Strings make_overrides(std::string_view text, const fs::path& toolkit) {
   std::map<std::string, Strings> values;
+  Strings tested;
   for (const std::string& line : split(replace_all(replace_all(text, "\r", ""), "\\\n", " "), '\n')) {
     const std::string_view statement = before(line, "#");
+    // `ifeq ($(BUILD_CUDA),1)` tests a switch that may be assigned nowhere.
+    if (const Strings test = words(replace_all(replace_all(statement, "(", " "), ")", " "));
+        test.size() >= 4 && test[0] == "ifeq" && test[1] == "$" && trim(statement, " \t)").ends_with('1'))
+      tested.push_back(test[2]);
     const Strings names = words(trim(before(statement, "="), " \t:?+"));
     if (line.starts_with('\t') || !contains(statement, "=") ||
         names.size() != (trim(statement).starts_with("export ") ? 2U : 1U))
@@ -178,6 +183,7 @@ Strings make_overrides(std::string_view text, const fs::path& toolkit) {
     values[names.back()].emplace_back(trim(after(statement, "=")));
     if (before(statement, "=").ends_with('+')) values[names.back()].emplace_back("+");
   }
+  for (const std::string& name : tested) values.try_emplace(name, Strings{"0"});
   // A value on the command line replaces every assignment, so these must all come to the same.
   Strings overrides;
   for (const auto& [name, all] : values) {

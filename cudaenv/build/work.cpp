@@ -69,11 +69,17 @@ Error nothing_to_build(const fs::path& folder) {
         inside.push_back("./" + file.parent_path().lexically_relative(folder).string());
     }
   }
-  return bad_input("this folder has no setup.py, pyproject.toml, CMakeLists.txt or Makefile",
-                   inside.empty()
-                       ? "go to one that has, or give the command, as in `cudaenv build -- pip install NAME`"
-                       : fmt::format("`cudaenv build -- pip install {}` builds the extensions in it",
-                                     dialect::command_line(inside)));
+  const std::string problem = "this folder has no setup.py, pyproject.toml, CMakeLists.txt or Makefile";
+  if (!inside.empty()) {
+    return bad_input(problem, fmt::format("`cudaenv build -- pip install {}` builds the extensions in it",
+                                          dialect::command_line(inside)));
+  }
+  for (const fs::path& source : expand(folder, "*/*.cu")) {
+    if (Project::at(source.parent_path()).system != Project::System::none)
+      return bad_input(problem, fmt::format("go to {}, which has", name_of(source.parent_path())));
+  }
+  return bad_input(problem,
+                   "go to one that has, or give the command, as in `cudaenv build -- pip install NAME`");
 }
 
 }  // namespace

@@ -152,6 +152,21 @@ def test_a_failure_ends_with_the_first_error_and_its_cause(box):
     assert log.name in ending[0] and "texture is not a template" in log.read_text()
 
 
+def test_a_missing_addon_is_named_with_the_way_to_get_it(box):
+    (finding,) = nvcc(box, "#include <nccl.h>\n", "-c", status=1)["findings"]
+    name = "conda-12.9-conda-12.9"
+    assert (
+        finding["fix"]
+        == f"cudaenv install {name} nccl && cudaenv build {name} nccl --gpu 8.6 -- nvcc a.cu -c"
+    )
+
+
+def test_a_project_one_folder_down_is_pointed_to(box):
+    box.write("sort/Makefile", "")
+    box.write("sort/a.cu", KERNEL)
+    assert "go to sort" in box.cudaenv("build", status=2).stderr
+
+
 @pytest.mark.parametrize(
     "option, variables, setting, wanted",
     [

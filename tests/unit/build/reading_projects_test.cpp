@@ -79,6 +79,9 @@ option(X_TEST_GPU "" OFF)
                        "/t") == Strings{"GPU=1", "NVCC=/t/bin/nvcc"});
   CHECK(make_overrides("ifdef A\nROOT\t?= /usr\nelse\nROOT ?= /usr/local/cuda/\nendif\n", "/t") ==
         Strings{"ROOT=/t/"});
+  CHECK(make_overrides("ifeq ($(BUILD_CUDA),1)\nendif\nifeq ($(DEBUG), 1)\nendif\nifeq ($(GPU),0)\nendif\n"
+                       "USE_GPU = 1\nifeq ($(USE_GPU), 1)\nendif\n",
+                       "/t") == Strings{"BUILD_CUDA=1"});
 }
 
 TEST_CASE("the first error is the cause, not a report of it") {
