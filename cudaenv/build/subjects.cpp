@@ -25,7 +25,9 @@ std::vector<Subject> subjects_among(const Paths& files) {
 }
 
 std::vector<Subject> subjects_under(const fs::path& folder) {
-  const auto [files, is_whole] = gpucode::files_under(folder, most_entries_inspected);
+  // CMake's trial programs are for whatever GPU nvcc has as its default.
+  const auto enters = [](const fs::path& inner) { return name_of(inner) != "CMakeFiles"; };
+  const auto [files, is_whole] = gpucode::files_under(folder, most_entries_inspected, enters);
   if (!is_whole)
     throw bad_input(fmt::format("{} has more than a million entries", folder),
                     "name a folder or a file inside it");

@@ -61,7 +61,7 @@ def test_cmake_goes_round_a_stale_cache_and_its_paths_keep_working(box):
     source.touch()
     app.unlink()
     box.run("cmake", "--build", app.parent)
-    assert cubins(box.json("inspect", app)) == [["sm_86"]]
+    assert cubins(box.json("inspect", app.parent)) == [["sm_86"]]
     stale.unlink()
     assert "stale-build-cache" not in codes(box.json("doctor", cwd=project, env=box.switched("12.9")))
 
