@@ -87,7 +87,7 @@ Home Home::make(const Plan& plan) {
     sources.push_back(plan.framework->folder);
   }
 
-  const auto fill = [&](const fs::path& folder) {
+  const auto fill = [&](const fs::path& root) {
     toolkit::Contents contents;
     contents.add_folder("bin", toolkit / "bin",
                         [&](std::string_view name) { return !compilers.contains(std::string(name)); });
@@ -97,22 +97,22 @@ Home Home::make(const Plan& plan) {
         contents.add(fmt::format("{}/{}/{}", borrowed_name, part, name),
                      lacking.find(fmt::format("{}/{}", part, name)));
     }
-    make_folders(folder / "bin");
-    view::link_members(contents, folder);
+    make_folders(root / "bin");
+    view::link_members(contents, root);
     for (const std::string& name : list_names(toolkit)) {
-      if (name != "bin" && !name.starts_with('.')) make_link(toolkit / name, folder / name);
+      if (name != "bin" && !name.starts_with('.')) make_link(toolkit / name, root / name);
     }
     for (const auto& [name, real] : compilers) {
-      view::write_launcher(folder / "bin" / name);
-      write_new_file(folder / "bin" / (toolkit::wrapped_mark + name), real.string());
+      view::write_launcher(root / "bin" / name);
+      write_new_file(root / "bin" / (toolkit::wrapped_mark + name), real.string());
     }
-    write_new_file(folder / "bin/.through", this_program().string());
-    write_new_file(folder / toolkit::compile_plan_mark, compiling.text());
+    write_new_file(root / "bin/.through", this_program().string());
+    write_new_file(root / toolkit::compile_plan_mark, compiling.text());
     for (const auto& [name, text] : cure_headers()) {
-      make_folders((folder / "cures" / name).parent_path());
-      write_new_file(folder / "cures" / name, text);
+      make_folders((root / "cures" / name).parent_path());
+      write_new_file(root / "cures" / name, text);
     }
-    link_libraries(Home{folder}.link_folder(), plan, lacking);
+    link_libraries(Home{root}.link_folder(), plan, lacking);
   };
   const std::string stamp =
       fmt::format("{} {} {} {} {}", home_design, this_program(), modified_at(this_program()),

@@ -35,7 +35,8 @@ Targets Targets::find(const std::string& option, const Environment& environment,
     targets.origin = targets.gpus.empty() ? Origin::guess : Origin::machine;
   }
   std::ranges::stable_sort(targets.gpus, {}, architecture_of);
-  targets.gpus.erase(std::ranges::unique(targets.gpus, {}, architecture_of).begin(), targets.gpus.end());
+  std::ranges::unique_copy(std::exchange(targets.gpus, {}), std::back_inserter(targets.gpus), {},
+                           architecture_of);
   return targets;
 }
 

@@ -151,8 +151,9 @@ compat::Gpus distinct_gpus_of_machine(const DriverFacts& driver, const Environme
   compat::Gpus gpus = gpus_of_machine(driver);
   if (gpus.empty() && !driver.library().empty()) gpus = ask_driver(environment, DriverQuestion::devices).gpus;
   std::ranges::stable_sort(gpus, {}, &compat::Gpu::capability);
-  gpus.erase(std::ranges::unique(gpus, {}, &compat::Gpu::capability).begin(), gpus.end());
-  return gpus;
+  compat::Gpus distinct;
+  std::ranges::unique_copy(gpus, std::back_inserter(distinct), {}, &compat::Gpu::capability);
+  return distinct;
 }
 
 }  // namespace cudaenv::machine
