@@ -20,7 +20,8 @@ using loader::record_at, loader::slice;
 
 constexpr std::string_view container_magic = "\x50\xed\x55\xba";
 constexpr std::size_t most_lists = 4096;
-constexpr std::uint64_t largest_cubin_opened = std::uint64_t{2} << 20U;
+constexpr std::uint64_t largest_cubin_tried = std::uint64_t{2} << 20U;
+constexpr std::uint64_t largest_cubin_opened = std::uint64_t{32} << 20U;
 constexpr std::uint64_t largest_empty_image = std::uint64_t{64} << 10U;
 constexpr int most_tries_for_release = 8;
 
@@ -96,6 +97,9 @@ class Reader {
   }
 
   GpuCode finish() {
+    if (code_.cuda.empty() && smallest_cubin_ &&
+        smallest_cubin_->header.opened_size() <= largest_cubin_opened)
+      code_.cuda = release_of_cubin(opened(*smallest_cubin_));
     if (code_.cuda.empty()) code_.cuda = compat::release_of_ptx(ptx_version_);
     return code_;
   }
@@ -185,7 +189,9 @@ class Reader {
   }
 
   void seek_release(const Image& cubin) {
-    if (code_.cuda.empty() && cubin.header.opened_size() <= largest_cubin_opened &&
+    if (!smallest_cubin_ || cubin.header.opened_size() < smallest_cubin_->header.opened_size())
+      smallest_cubin_ = cubin;
+    if (code_.cuda.empty() && cubin.header.opened_size() <= largest_cubin_tried &&
         tries_for_release_++ < most_tries_for_release)
       code_.cuda = release_of_cubin(opened(cubin));
   }
@@ -224,6 +230,7 @@ class Reader {
   GpuCode code_;
   Version ptx_version_;
   int tries_for_release_ = 0;
+  std::optional<Image> smallest_cubin_;  ///< For a file whose cubins are all large.
 };
 
 }  // namespace

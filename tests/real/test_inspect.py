@@ -89,3 +89,10 @@ def test_folders_wheels_and_damage(box):
         assert "bad.o is damaged" in box.cudaenv("inspect", box.write("bad.o", damaged), status=2).stderr
     for name in ("a.cu", "nothing", box.write("cut.whl", b"PK\3\4")):
         assert box.cudaenv("inspect", name, status=2).stdout == ""
+
+
+@pytest.mark.parametrize("flags", [[], ["-Xfatbin", "-compress-all"]], ids=["plain", "compressed"])
+def test_the_release_is_read_from_a_large_cubin(box, flags):
+    box.write("a.cu", "__device__ int table[1 << 20] = {1};\n__global__ void get(int* x) { *x = table[*x]; }")
+    nvcc(box, "-fatbin", "-gencode=arch=compute_86,code=sm_86", *flags, "a.cu")
+    assert box.json("inspect", "a.fatbin")["files"][0]["cuda"] == "12.9"
