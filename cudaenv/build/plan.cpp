@@ -181,10 +181,23 @@ class Planning {
     return true;
   }
 
+  /// Returns false when the request has an add-on that is missing, and it may not install.
+  bool install_addons(const Strings& request) {
+    try {
+      switch_to(request, Depth::select);
+      return true;
+    } catch (const Error& error) {
+      if (error.kind() != Error::Kind::failed || request.size() < 2) throw;
+    }
+    plan_.switching.selection.reset();
+    return install(selection::locked_recipes(choice_).empty() ? request : Strings(), std::nullopt);
+  }
+
   bool choose_toolkit() {
     // A request that the user typed stands, unless the build is known to use the framework.
     if (names_toolkit() && plan_.work.torch != Use::yes) needs_.framework.reset();
     std::optional<Strings> request = capable_request(needs_);
+    if (request && !install_addons(*request)) return false;
     const auto is_frameworks_own = [&] {
       switch_to(*request, Depth::select);
       return names_toolkit() || !needs_.framework ||
@@ -209,6 +222,7 @@ class Planning {
       plan_.switching.selection.reset();
       return false;
     }
+    if (!install_addons(*request)) return false;
     switch_to(request_ = *request, Depth::activate);
     if (needs_.math_libraries && !plan_.toolkit().math_headers && (math_ == Use::yes || plan_.framework)) {
       plan_.findings.push_back(

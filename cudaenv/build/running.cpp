@@ -61,8 +61,7 @@ Findings causes_in(BuildLog& log, const Plan& plan, const Environment& build) {
         cause.code == "toolkit-incomplete" && !addon.empty()) {
       cause.message =
           fmt::format("The project needs {}, which is not a part of CUDA", toolkit::title_of(addon));
-      cause.fix = fmt::format("cudaenv install {} {} && {}", dialect::command_line({plan.toolkit().name}),
-                              addon, plan.typed(Strings{plan.toolkit().name, addon}));
+      cause.fix = plan.typed(Strings{plan.toolkit().name, addon});
     }
     if (cause.code == "toolkit-incomplete" && cause.fix == "cudaenv install latest")
       cause.fix = fmt::format("cudaenv install {}{}", plan.toolkit().release,

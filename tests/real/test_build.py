@@ -152,13 +152,15 @@ def test_a_failure_ends_with_the_first_error_and_its_cause(box):
     assert log.name in ending[0] and "texture is not a template" in log.read_text()
 
 
-def test_a_missing_addon_is_named_with_the_way_to_get_it(box):
-    (finding,) = nvcc(box, "#include <nccl.h>\n", "-c", status=1)["findings"]
-    name = "conda-12.9-conda-12.9"
-    assert (
-        finding["fix"]
-        == f"cudaenv install {name} nccl && cudaenv build {name} nccl --gpu 8.6 -- nvcc a.cu -c"
-    )
+def test_the_fix_for_a_missing_addon_installs_it_and_builds(box, mirror):
+    (finding,) = nvcc(box, KERNEL + "#include <cudnn.h>\n", "-c", status=1)["findings"]
+    assert finding["fix"] == "cudaenv build conda-12.9-conda-12.9 cudnn --gpu 8.6 -- nvcc a.cu -c"
+    request = finding["fix"].split()[2:]
+    assert box.json("build", "--dry-run", *request)["commands"] == [
+        "cudaenv install conda-12.9-conda-12.9 cudnn"
+    ]
+    mirror.offer("cudnn")
+    assert cubins(box.json("build", "--yes", "--from", "nvidia", *request)) == [["sm_86"]]
 
 
 def test_a_project_one_folder_down_is_pointed_to(box):

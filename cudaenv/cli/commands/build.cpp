@@ -38,8 +38,8 @@ struct Build : Command {
                                                 const Gpus& targets) {
       InstallContext context = install_context(places.required_root());
       if (!targets.empty()) context.gpus = targets;
-      warn(includes(words, "gcc") ? "this build needs another host compiler"
-                                  : "no toolkit here can do this build");
+      if (includes(words, "gcc")) warn("this build needs another host compiler");
+      if (wanted_profile) warn("no toolkit here can do this build");
       install::Caller caller = install_caller(*this, context, yes, false);
       caller.tells_next_step = false;
       struct WithoutCompiler : std::exception {};
