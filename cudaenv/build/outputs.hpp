@@ -29,6 +29,7 @@ struct Outputs {
   bool are_old = false;           ///< Nothing was built, so these are what an earlier build left.
   bool has_cuda_sources = false;  ///< A distribution came with `.cu` files, to compile at first use.
   bool only_configured = false;   ///< CMake set a folder up, and built nothing in it.
+  fs::path jit_cache;             ///< Where torch keeps what it compiles at first use, under `build` alone.
 };
 
 struct Traces {

@@ -281,7 +281,14 @@ class Prover {
     const auto has = [&](bool loads) {
       return std::ranges::count(proof_.files, std::optional(loads), &ProvedFile::loads) != 0;
     };
-    if (has(true) && !has(false)) {
+    const auto is_jit = [&](const ProvedFile& one) {
+      return !outputs_.jit_cache.empty() && is_within(one.output.file, outputs_.jit_cache);
+    };
+    if (std::ranges::any_of(proof_.files, is_jit)) {
+      proof_.remarks.push_back(
+          "torch finds this only under `cudaenv build`, so run your program that way; elsewhere it compiles "
+          "again");
+    } else if (has(true) && !has(false)) {
       proof_.remarks.push_back(outside.empty()
                                    ? "it will load outside cudaenv too"
                                    : fmt::format("outside cudaenv it will not load ({}); run it after "

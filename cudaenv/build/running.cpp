@@ -98,7 +98,9 @@ Result run_build(const Plan& plan, const Home& home, Environment environment, co
   Result result{.log = log.path(), .changes = steps.changes};
   append(result.changes, traces.journal.changes);
   if (outcome.succeeded()) {
-    result.proof = prove(plan, find_outputs(plan, traces), traces.journal, home, scripts);
+    Outputs outputs = find_outputs(plan, traces);
+    outputs.jit_cache = caches.jit();
+    result.proof = prove(plan, outputs, traces.journal, home, scripts);
   } else {
     outcome.err.clear();
     result.failure = outcome.failure();

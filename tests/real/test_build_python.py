@@ -70,6 +70,24 @@ def test_a_package_may_use_the_users_numpy_without_declaring_it(box):
     assert cubins(box.json("build", "--gpu", "8.6", "--", *install)) == [["sm_86"]]
 
 
+def test_what_is_compiled_at_first_use_is_kept_apart_for_each_gpu(box):
+    box.add("conda-12.9")
+    imitate_torch(box, new_venv(box), "12.6")
+    box.write("venv/bin/ninja", "", 0o755)
+    box.write("k.cu", KERNEL)
+    box.write(
+        "train.py",
+        """import torch, os
+library = os.environ["TORCH_EXTENSIONS_DIR"] + "/k.so"
+os.makedirs(os.path.dirname(library), exist_ok=True)
+assert os.path.exists(library) or os.system(f"nvcc -shared -Xcompiler=-fPIC k.cu -o {library}") == 0
+""",
+    )
+    for gpu, code in [("8.6", "sm_86"), ("7.5", "sm_75"), ("8.6", "sm_86")]:
+        report = box.json("build", "--gpu", gpu, "--", "python", "train.py")
+        assert cubins(report) == [[code]] and "only under `cudaenv build`" in report["remarks"][-1]
+
+
 def test_a_package_that_skips_cuda_whatever_is_set_is_exit_3(box):
     box.add("conda-12.9")
     new_venv(box)

@@ -17,7 +17,7 @@ struct Build : Command {
     app.add_option("--jobs", jobs, "compilers at once; by default, one for each processor")
         ->check(CLI::Range(1, 4096))
         ->option_text("N");
-    app.add_flag("--yes", yes, "install a missing toolkit or compiler, and accept its licence");
+    app.add_flag("--yes", yes, "install a missing toolkit, add-on or compiler, and accept its licence");
     app.add_flag("--dry-run", dry_run, "only show the plan");
     app.add_option("COMMAND", program, "the build to run; by default, this folder's")
         ->expected(1, 1 << 24);  // CLI11 allows one optional list without a limit.
