@@ -100,7 +100,7 @@ def test_an_unrelated_failure_gets_no_guess(setup, pip_log):
         "ImportError: libGL.so.1: cannot open shared object file: No such file or directory",
         "libcurl.so.4: cannot open shared object file\nundefined symbol: curl_easy_init",
         "make[2]: *** [Makefile:12: ggml-cuda] Error 2\nmake: *** [cuda] Error 1",
-        "fatal error: Python.h: No such file or directory\n/usr/bin/ld: cannot find -lcups",
+        "fatal error: png.h: No such file or directory\n/usr/bin/ld: cannot find -lcups",
         "-- Found CUDAToolkit: /usr/local/cuda/include\nCollecting nvidia-cudnn-cu12\nHTTP error 803",
         "kernel.cu(3): warning: cudaError_t status = cudaMalloc(&p, 35);",
         random.Random(1).randbytes(1 << 20),
