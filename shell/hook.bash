@@ -80,7 +80,9 @@ _cudaenv_prompt() {
 
 unalias cudaenv 2>/dev/null || :
 function cudaenv {
-  case ${1-} in
+  local command=${1-}
+  [[ $command != doctor || " $* " != *' --fix '* ]] || command=use
+  case $command in
     use | shell)
       local result=0
       _cudaenv_call -- "$@" || result=$?

@@ -67,7 +67,9 @@ function _cudaenv_moved --on-variable PWD
 end
 
 function cudaenv
-    switch "$argv[1]"
+    set -l name "$argv[1]"
+    test "$name" = doctor; and contains -- --fix $argv; and set name use
+    switch "$name"
         case use shell
             _cudaenv_is_gone typed; and return 127
             $_cudaenv_bin hook fish "memory=$_cudaenv_memory" "previous=$_cudaenv_previous" -- $argv 3>| source

@@ -24,6 +24,11 @@ else if ($argv[1] == run) then
   if ($#argv > 0) then
     set _cudaenv_item = x$argv[1]:q
   endif
+  set _cudaenv_now = ($argv:q '')
+  while ($_cudaenv_item:q == xdoctor && $#_cudaenv_now > 0)
+    if (x$_cudaenv_now[1]:q == x--fix) set _cudaenv_item = xuse
+    shift _cudaenv_now
+  end
   if ($_cudaenv_item:q != xuse && $_cudaenv_item:q != xshell) then
     $_cudaenv_bin:q $argv:q
     exit $status

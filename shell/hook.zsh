@@ -67,7 +67,9 @@ function _cudaenv_prompt {
 }
 
 function cudaenv {
-  case ${1-} in
+  local command=${1-}
+  [[ $command != doctor || " $* " != *' --fix '* ]] || command=use
+  case $command in
     use | shell)
       emulate -L zsh
       local result=0 key

@@ -68,21 +68,16 @@ void pass_on(Activation& activation, const HostCompiler& compiler, const Install
   }
 }
 
-std::string too_new(const HostCompiler& compiler, const Install& toolkit) {
-  return fmt::format("{} is too new for CUDA {}, which takes up to {}", compiler.describe(), toolkit.release,
-                     compiler.limit_in(toolkit));
-}
-
 /// The first that the user named and nvcc accepts. The others that nvcc would meet get a warning.
 std::optional<HostCompiler> named_and_fitting(Activation& activation, const Install& toolkit,
                                               const Environment& environment) {
   std::optional<HostCompiler> chosen;
   for (const auto& [variable, compiler] : named_compilers(environment)) {
-    if (!compiler.too_new_for(toolkit)) {
+    if (compiler.misfit(toolkit).empty()) {
       if (!chosen) chosen = compiler;
     } else if (variable != "NVCC_CCBIN" || reads_ccbin_variable(toolkit)) {
       activation.warnings.push_back(fmt::format("{} names {}, but {}; change or unset it", variable,
-                                                compiler.path, too_new(compiler, toolkit)));
+                                                compiler.path, compiler.misfit(toolkit)));
     }
   }
   return chosen;
@@ -135,9 +130,8 @@ std::optional<HostCompiler> compiler_of_nvcc(const Install& toolkit, const Envir
 void choose_host_compiler(Activation& activation, const Install& toolkit, const Environment& environment,
                           const Places& places, const TorchLimits& torch) {
   const std::optional<HostCompiler> usual = toolkit::identify_compiler("gcc", environment);
-  const bool nvcc_needs_one = !usual || usual->too_new_for(toolkit);
-  std::string problem;
-  if (nvcc_needs_one) problem = usual ? too_new(*usual, toolkit) : "there is no gcc on PATH";
+  std::string problem = usual ? usual->misfit(toolkit) : "there is no gcc on PATH";
+  const bool nvcc_needs_one = !problem.empty();
   if (const auto checked = torch.exist() ? python::compiler_of_torch(environment) : std::nullopt;
       checked && torch.refuse(*checked)) {
     const std::string refusal = torch.refusal(*checked, toolkit.release);

@@ -1,7 +1,6 @@
 #include "activation/stale_builds.hpp"
 
 #include "base/places.hpp"
-#include "dialect/shell.hpp"
 #include "python/frameworks.hpp"
 #include "toolkit/discovery.hpp"
 #include "toolkit/reading.hpp"
@@ -20,6 +19,11 @@ void check_cmake_cache(std::vector<StaleBuild>& stale, const fs::path& cache,
                        const toolkit::Install& toolkit) {
   const std::string text = read_or_empty(cache);
   const fs::path files = cache.parent_path() / "CMakeFiles";
+  const Strings remedy{"rm", "-rf", cache.string(), files.string()};
+  // A run that found no nvcc also leaves an empty list of architectures, which fails every later run.
+  const bool found_none = contains(text, "=CMAKE_CUDA_COMPILER-NOTFOUND\n") ||
+                          contains(text, "\n//CUDA architectures\nCMAKE_CUDA_ARCHITECTURES:STRING=\n");
+  if (found_none && toolkit.has("nvcc")) return stale.push_back({cache, "no nvcc", remedy});
   for (const char* key :
        {"\nCMAKE_CUDA_COMPILER:", "\nCUDAToolkit_NVCC_EXECUTABLE:", "\nCUDA_NVCC_EXECUTABLE:"}) {
     const fs::path compiler = std::string(trim(after(before(after(text, key), "\n"), "=")));
@@ -30,10 +34,8 @@ void check_cmake_cache(std::vector<StaleBuild>& stale, const fs::path& cache,
           return !Version::leading(after(read_or_empty(file), "CMAKE_CUDA_COMPILER_VERSION \""))
                       .agrees_with(toolkit.release);
         });
-    if (other_release || is_other_compiler(compiler, toolkit)) {
-      return stale.push_back(
-          {cache, compiler, dialect::command_line({"rm", "-rf", cache.string(), files.string()})});
-    }
+    if (other_release || is_other_compiler(compiler, toolkit))
+      return stale.push_back({cache, compiler, remedy});
   }
 }
 
@@ -65,7 +67,7 @@ std::vector<StaleBuild> stale_builds(const toolkit::Install& toolkit, const fs::
   for (const fs::path& file : torch_build_files(environment, python)) {
     const fs::path compiler = std::string(trim(before(after(read_or_empty(file), "\nnvcc = "), "\n")));
     if (is_other_compiler(compiler, toolkit))
-      stale.push_back({file, compiler, dialect::command_line({"rm", "-rf", file.parent_path().string()})});
+      stale.push_back({file, compiler, {"rm", "-rf", file.parent_path().string()}});
   }
   return stale;
 }

@@ -11,8 +11,8 @@ namespace cudaenv::activation {
 /// A build cache that will go on using another toolkit, whatever is selected.
 struct StaleBuild {
   fs::path file;
-  fs::path compiler;
-  std::string remedy;  ///< The command that clears it.
+  fs::path compiler;  ///< Or `no nvcc`, where CMake found none.
+  Strings remedy;     ///< The command that clears it.
 };
 
 /// Looks at the CMake caches in and just under `project`, and at torch's extension cache.

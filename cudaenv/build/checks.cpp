@@ -4,7 +4,8 @@
 #include "activation/stale_builds.hpp"
 #include "base/writing.hpp"
 #include "build/nvcc_targets.hpp"
-#include "doctor/rules/rules.hpp"
+#include "doctor/gather/gather.hpp"
+#include "doctor/remedies/remedies.hpp"
 
 namespace cudaenv::build {
 namespace {
@@ -53,6 +54,10 @@ void check_torch(const Plan& plan, const Environment& environment, Findings& fin
   if (installed.empty() && (!is_needed || is_declared || includes(plan.work.distributions, "torch"))) return;
   doctor::Facts facts{
       .environment = environment, .places = plan.places, .gpus = plan.targets.gpus, .python = python};
+  doctor::gather_installer(facts);
+  const auto typed = [&](const doctor::Remedy& remedy) {
+    return remedy.text(dialect::calling_shell(environment), false);
+  };
   const Version release = compat::nearest_release_for({12, 8}, plan.targets.required());
   findings.push_back(
       installed.empty()
@@ -60,13 +65,13 @@ void check_torch(const Plan& plan, const Environment& environment, Findings& fin
                     .message = "This build imports torch, which is not installed. Activate your environment, "
                                "or install it",
                     .evidence = {python->interpreter.string()},
-                    .fix = doctor::pip(facts, {"install", "torch"})}
+                    .fix = typed(doctor::pip(facts, {"install", "torch"}))}
           : Finding{.code = "framework-without-gpu",
                     .severity = is_needed ? Severity::error : Severity::warning,
                     .message = installed[0].describe() +
                                " is a CPU-only build, with which no CUDA extension can be built",
                     .evidence = {installed[0].folder.string()},
-                    .fix = doctor::install_build(facts, installed[0], release)});
+                    .fix = typed(doctor::install_build(facts, installed[0], release))});
 }
 
 void check_python_header(const Plan& plan, const Environment& environment, Findings& findings) {
@@ -141,7 +146,8 @@ bool wants_other_compiler(const Plan& plan) {
   if (!activation::named_compilers(base).empty() && plan.host_compiler)
     return false;  // The user's choice stands.
   const auto& compiler = plan.host_compiler;
-  if (!compiler || compiler->too_new_for(plan.toolkit()) || !contains(name_of(compiler->cxx_driver()), "++"))
+  if (!compiler || !compiler->misfit(plan.toolkit()).empty() ||
+      !contains(name_of(compiler->cxx_driver()), "++"))
     return true;
   const auto torchs = plan.framework && base.get("CXX").empty()
                           ? python::compiler_of_torch(plan.switching.switched())
@@ -176,7 +182,7 @@ Findings check_toolchain(const Plan& plan) {
                           .severity = Severity::warning,
                           .message = fmt::format("CMake will go on using {} in that folder", stale.compiler),
                           .evidence = {stale.file.string()},
-                          .fix = stale.remedy});
+                          .fix = dialect::command_line(stale.remedy)});
     }
   }
   return findings;

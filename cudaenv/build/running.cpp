@@ -6,7 +6,6 @@
 #include "build/memory_turn.hpp"
 #include "build/python_support.hpp"
 #include "doctor/diagnosis.hpp"
-#include "toolkit/catalogue.hpp"
 
 namespace cudaenv::build {
 namespace {
@@ -32,42 +31,29 @@ Outcome run_steps(const Steps& steps, const Environment& environment, BuildLog& 
   return run_one(steps.if_that_fails);
 }
 
-/// The add-on that the log misses, such as `nccl`; or empty.
-std::string addon_named_in(const std::vector<doctor::LogMatch>& matches) {
-  for (const doctor::LogMatch& match : matches) {
-    for (const std::string& addon : toolkit::addon_components()) {
-      if (match.subject.empty() ? contains(lower(match.text), addon) : match.subject.starts_with(addon))
-        return addon;
-    }
-  }
-  return {};
-}
-
 Findings causes_in(BuildLog& log, const Plan& plan, const Environment& build) {
   const std::vector<doctor::LogMatch> matches = log.messages.finish();
   if (matches.empty()) return {};
   Environment environment = plan.switching.switched();
   environment.set(selection::version_variable, build.find(selection::version_variable));
   environment.set("TORCH_CUDA_ARCH_LIST", build.find("TORCH_CUDA_ARCH_LIST"));
-  Findings causes =
-      explain(matches, doctor::gather_facts(environment, plan.options.python,
-                                            dialect::calling_shell(environment), plan.targets.required()));
+  doctor::Facts facts = doctor::gather_facts(environment, plan.options.python,
+                                             dialect::calling_shell(environment), plan.targets.required());
+  facts.is_in_project = false;  // Another `cudaenv build` would be no cure.
+  Findings causes = explain(matches, facts);
   causes.resize(std::min<std::size_t>(causes.size(), 1));
   for (Finding& cause : causes) {
-    const Version older{plan.toolkit().release[0] - 1};
+    // `build` takes a request itself, so the last step is to build again.
+    if (doctor::Remedy& remedy = cause.remedy;
+        !remedy.empty() && remedy.actions.back().kind == doctor::Action::Kind::selection) {
+      const std::string again = plan.typed(remedy.actions.back().words);
+      remedy.actions.pop_back();
+      cause.fix = remedy.empty() ? again : remedy.text(facts.shell, facts.has_hook) + " && " + again;
+    }
+    if (const std::string addon = matches[0].addon(); cause.code == "toolkit-incomplete" && !addon.empty())
+      cause.fix = plan.typed(Strings{plan.toolkit().name, addon});
     if (cause.code == "host-out-of-memory")
       cause.fix = replace_all(plan.typed(), "cudaenv build", "cudaenv build --jobs 1");
-    if (const std::string addon = addon_named_in(matches);
-        cause.code == "toolkit-incomplete" && !addon.empty()) {
-      cause.message =
-          fmt::format("The project needs {}, which is not a part of CUDA", toolkit::title_of(addon));
-      cause.fix = plan.typed(Strings{plan.toolkit().name, addon});
-    }
-    if (cause.code == "toolkit-incomplete" && cause.fix == "cudaenv install latest")
-      cause.fix = fmt::format("cudaenv install {}{}", plan.toolkit().release,
-                              plan.toolkit().math_headers ? " --profile full" : "");
-    if (cause.code == "toolkit-too-new-for-source")
-      cause.fix = plan.framework ? "" : plan.typed(Strings{older.string()});
   }
   return causes;
 }

@@ -54,4 +54,13 @@ void warn(std::string_view line) { write_descriptor(STDERR_FILENO, "cudaenv: " +
 
 void warn_of_each(const Strings& lines) { std::ranges::for_each(lines, say); }
 
+bool can_ask() { return ::isatty(STDIN_FILENO) != 0; }
+
+bool agrees(std::string_view question) {
+  write_descriptor(STDERR_FILENO, fmt::format("{} [y/N] ", question));
+  std::string answer;
+  for (char c = 0; answer.size() < 100 && ::read(STDIN_FILENO, &c, 1) == 1 && c != '\n';) answer += c;
+  return is_one_of(lower(trim(answer)), {"y", "yes"});
+}
+
 }  // namespace cudaenv::cli

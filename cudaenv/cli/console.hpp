@@ -26,6 +26,10 @@ void print_bytes(std::string_view bytes);
 /// `cudaenv: LINE` on stderr.
 void warn(std::string_view line);
 void warn_of_each(const Strings& lines);
+/// Whether there is a terminal on which to ask.
+bool can_ask();
+/// Asks on stderr. Anything but yes is no.
+bool agrees(std::string_view question);
 /// The callback for a library's remarks.
 inline void say(const std::string& line) { warn(line); }
 

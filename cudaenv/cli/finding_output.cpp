@@ -53,6 +53,13 @@ std::string anonymous(std::string text, const Facts& facts) {
   for (const std::string& name : names) {
     if (!name.empty() && name != "root") text = replace_word(text, printable(name), "USER");
   }
+  std::array<char, 256> host{};
+  ::gethostname(host.data(), host.size() - 1);
+  for (const std::string& name : {std::string(host.data()), environment.get("HOSTNAME")}) {
+    for (const std::string& form : {name, std::string(before(name, "."))}) {
+      if (!form.empty()) text = replace_word(text, printable(form), "HOST");
+    }
+  }
   return text;
 }
 
@@ -70,6 +77,7 @@ Strings lines_of(const Finding& finding) {
   Strings lines{finding.message + '.'};
   for (const std::string& evidence : finding.evidence) lines.push_back("  " + evidence);
   if (!finding.fix.empty()) lines.push_back("fix: " + finding.fix);
+  if (!finding.next.empty()) lines.push_back("next: " + finding.next);
   return lines;
 }
 
@@ -125,6 +133,13 @@ std::vector<Row> stack_of(const Facts& facts) {
   return rows;
 }
 
+Json json_of_stack(const Facts& facts) {
+  Json stack = Json::array();
+  for (const Row& row : stack_of(facts))
+    stack.push_back({{"layer", row[0].text}, {"what", row[1].text}, {"where", text_or_null(row[2].text)}});
+  return stack;
+}
+
 void print_finding(const Finding& finding) {
   const std::string indent = finding.caused_by.empty() ? "" : "    ";
   const Colour colour = finding.severity == Severity::error ? Colour::red : Colour::yellow;
@@ -144,6 +159,7 @@ Json json_of(const Findings& findings) {
                     {"message", printable(finding.message)},
                     {"evidence", join(evidence, "\n")},
                     {"fix", finding.fix},
+                    {"next", finding.next},
                     {"caused_by", text_or_null(finding.caused_by)}});
   }
   return list;

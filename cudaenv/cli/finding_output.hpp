@@ -17,7 +17,8 @@ Json json_of(const Findings& findings);
 
 /// From the bottom up: a layer, what is there, and where.
 std::vector<Row> stack_of(const doctor::Facts& facts);
-/// For a bug report, with the home folder and the user's name hidden.
+Json json_of_stack(const doctor::Facts& facts);
+/// For a bug report, with the home folder and the user's and the host's names hidden.
 std::string markdown_of(const doctor::Facts& facts, const Findings& findings);
 
 }  // namespace cudaenv::cli

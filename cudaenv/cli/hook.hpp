@@ -9,7 +9,7 @@
 
 namespace cudaenv::cli {
 
-/// cudaenv hook SHELL [KEY=VALUE...] [-- use ARGUMENT...]
+/// cudaenv hook SHELL [KEY=VALUE...] [-- COMMAND ARGUMENT...]
 /// Unknown keys are passed over, so that a shell's hook and the program may be of different releases.
 int run_hook(Context& context, const Strings& words);
 

@@ -1,8 +1,5 @@
 #include "cli/installing.hpp"
 
-#include <unistd.h>
-
-#include "base/writing.hpp"
 #include "compat/limits.hpp"
 #include "compat/runfiles.hpp"
 #include "install/sizes.hpp"
@@ -45,13 +42,10 @@ void describe_step(const install::Step& step, const InstallContext& context) {
 }
 
 void ask_for_consent() {
-  if (::isatty(STDIN_FILENO) == 0)
+  if (!can_ask())
     throw bad_input("there is no terminal on which to ask, so nothing was installed",
                     "--yes accepts the licence");
-  write_descriptor(STDERR_FILENO, "Accept the licence and install? [y/N] ");
-  std::string answer;
-  for (char c = 0; answer.size() < 100 && ::read(STDIN_FILENO, &c, 1) == 1 && c != '\n';) answer += c;
-  if (!is_one_of(lower(trim(answer)), {"y", "yes"})) throw Error("nothing was installed");
+  if (!agrees("Accept the licence and install?")) throw Error("nothing was installed");
 }
 
 }  // namespace

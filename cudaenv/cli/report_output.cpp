@@ -70,6 +70,10 @@ void print_report(const Report& report, const Criteria& criteria, const Places& 
                     {row.version.string()},
                     {(is_required ? "(required) " : "") +
                      shorten(row.detail.empty() ? row.path.string() : row.detail)}});
+    if (row.status == probe::Status::foreign && row.compatible == false && toolkit::is_addon(row.component) &&
+        !row.is_pythons)
+      warnings.push_back(fmt::format("`cudaenv install {}={}` gets that {} for this CUDA", row.component,
+                                     row.version[0], toolkit::title_of(row.component)));
     if (!row.python_path.empty())
       warnings.push_back("Python will load " + shorten(row.python_path.string()) +
                          " instead, since the interpreter's own RPATH beats any switch");

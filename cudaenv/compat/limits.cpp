@@ -148,13 +148,19 @@ bool build_suits(const Version& built_for, const Version& release) {
 }
 
 std::optional<bool> has_build_for(std::string_view addon, const Version& version, const Version& release) {
+  std::optional<bool> has_one;
+  bool is_last_row = false;
   for (const TomlNode row : items_of(table()[addon])) {
-    if (version.release() < version_at(row, "from") || version.release() > version_at(row, "to")) continue;
-    return std::ranges::any_of(items_of(row["cuda"]), [&](TomlNode cuda) {
-      return Version::leading(text_of(cuda))[0] == release[0];
-    });
+    const auto cut = [&](std::string_view key) { return version_at(row, key).head(version.size()); };
+    is_last_row = !version.empty() && version.release() >= cut("from") && version.release() <= cut("to");
+    if (!is_last_row) continue;
+    has_one = has_one.value_or(false) || std::ranges::any_of(items_of(row["cuda"]), [&](TomlNode cuda) {
+                return Version::leading(text_of(cuda))[0] == release[0];
+              });
   }
-  return std::nullopt;
+  // A major that is still being released may yet get a build for a later CUDA.
+  const bool may_come = is_last_row && version.size() == 1 && release[0] >= known_releases().back()[0];
+  return has_one == false && may_come ? std::nullopt : has_one;
 }
 
 std::vector<GlibcBreak> glibc_breaks(const Version& release, const Version& glibc) {

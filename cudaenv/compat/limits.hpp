@@ -59,7 +59,8 @@ std::string soname_suffix(std::string_view component, const Version& release);
 
 /// Whether an add-on built with one CUDA works beside another.
 bool build_suits(const Version& built_for, const Version& release);
-/// Whether this version of an add-on has any build for the release. Nothing when unknown.
+/// Whether this version of an add-on, or any of this major, has a build for the release. Nothing when
+/// unknown.
 std::optional<bool> has_build_for(std::string_view addon, const Version& version, const Version& release);
 
 struct GlibcBreak {

@@ -68,6 +68,7 @@ constexpr std::array shells{
         // It has no functions, and its aliases cannot loop.
         .load_hook_file = "source $_cudaenv_script:q init;\n",
         .reads_only_stdout = true,
+        .reads_posix_quotes = false,
         .refuses_newlines = true,
     },
 };
@@ -119,6 +120,16 @@ std::string command_line(const Strings& words) {
   return join(quoted, " ");
 }
 
+std::string command_line(Shell shell, const Strings& words) {
+  const ShellInfo& row = info(shell);
+  Strings quoted;
+  for (const std::string& word : words) {
+    const std::string posix = quote_if_needed(word);
+    quoted.push_back(row.reads_posix_quotes || !posix.starts_with('\'') ? posix : row.quote(word));
+  }
+  return join(quoted, " ");
+}
+
 std::string render(Shell shell, const Change& change) {
   const ShellInfo& row = info(shell);
   std::string code;
@@ -141,7 +152,7 @@ std::string typed_statement(Shell shell, std::string_view name, std::string_view
   const ShellInfo& row = info(shell);
   const std::string_view unset = row.typed_unset.empty() ? row.unset : row.typed_unset;
   return fmt::format(fmt::runtime(value.empty() ? unset : row.export_value), quote_if_needed(name),
-                     row.reads_posix_quotes ? quote_if_needed(value) : row.quote(value));
+                     command_line(shell, {std::string(value)}));
 }
 
 std::string evaluate(Shell shell, std::string_view command) {

@@ -36,8 +36,8 @@ struct ShellInfo {
   bool drops_repeats = false;       ///< From lists such as PATH.
   bool exports_saved_path = false;  ///< A venv's activate script exports the PATH that it saves.
   bool reads_only_stdout = false;   ///< It can capture no other descriptor, nor a captured exit status.
-  bool reads_posix_quotes = true;
-  bool refuses_newlines = false;  ///< In a value that it evaluates.
+  bool reads_posix_quotes = true;   ///< Also around `!` and `\`.
+  bool refuses_newlines = false;    ///< In a value that it evaluates.
 };
 
 Strings shell_names();
@@ -53,6 +53,8 @@ std::string quote(Shell shell, std::string_view text);
 /// For commands that people paste: quoted only when it must be, and never with a control character.
 std::string quote_if_needed(std::string_view text);
 std::string command_line(const Strings& words);
+/// The same in one shell's own quotes.
+std::string command_line(Shell shell, const Strings& words);
 
 /// Statements that apply the change to exported variables.
 std::string render(Shell shell, const Change& change);

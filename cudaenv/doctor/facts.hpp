@@ -36,6 +36,8 @@ struct RcLine {
   std::string variable;
   std::string value;  ///< Without quotes, and with the variables that are known filled in, except its own.
   bool conditional = false;  ///< Indented, so perhaps in a function or a branch.
+  std::string written;       ///< The value with nothing filled in.
+  bool is_alone = false;     ///< The line does nothing else.
 
   /// Whether it puts its folders after what the variable held.
   bool appends() const { return value.starts_with(fmt::format("${}:", variable)); }
@@ -53,11 +55,6 @@ struct PathFacts {
   Paths given_by;  ///< For a library: the entries of LD_LIBRARY_PATH that lead to it.
 };
 
-struct VersionedFile {
-  fs::path path;
-  Version version;
-};
-
 /// The files around the driver, which tell why it fails.
 struct DriverFiles {
   Version winners_driver;      ///< The driver that the winning libcuda belongs to.
@@ -70,6 +67,13 @@ struct DriverFiles {
   bool has_nouveau = false;
   bool has_uvm_module = false;
   bool has_uvm_device = false;
+  std::string device_group;  ///< The group that may open the GPU's device file, if that is not root's.
+  bool is_device_withdrawn = false;  ///< Its mode allows this user, and a control group forbids it.
+  std::string kernel_release;
+  bool has_module_file = false;  ///< For the running kernel.
+  std::string built_for_kernel;  ///< Another kernel that has one.
+  bool has_dkms_source = false;
+  bool has_secure_boot = false;
 };
 
 struct CompilerOnPath {
@@ -82,19 +86,6 @@ struct BadHome {
   std::string variable;
   bool exists = false;
   fs::path root_nearby;  ///< A root that the value holds, or leads into.
-};
-
-/// The files of the toolkit that builds get, and of the C library. Only read when it has nvcc.
-struct BuildFiles {
-  Strings missing_core;  ///< Without these nvcc compiles nothing.
-  Strings missing_math_headers;
-  bool has_cudnn_header = false;
-  bool has_usual_layout = true;  ///< Builds find the header and the library under `toolkit_home`.
-  VersionedFile runtime_header;
-  fs::path host_config;
-  fs::path math_header;
-  Version glibc;
-  std::optional<compat::GlibcBreak> glibc_break;  ///< One that the math header has not been patched for.
 };
 
 /// A link to an NVIDIA library, in a folder where the loader or the linker looks.
@@ -142,14 +133,47 @@ struct Import {
   }
 };
 
+/// A `Requires-Dist` line that holds on this platform.
+struct Dependency {
+  std::string name;   ///< In lower case, with dashes.
+  std::string text;   ///< As an installer takes it.
+  std::string extra;  ///< The one that asks for it; empty when it is always needed.
+};
+
 /// One `*.dist-info` folder.
 struct Distribution {
   std::string name;  ///< In lower case, with dashes.
   std::string version;
   fs::path folder;
   std::string family;  ///< `nvidia-nccl` for nvidia-nccl-cu12, `onnxruntime` for onnxruntime-gpu.
-  Strings libraries;   ///< Those that it installed, relative to its site. Only read when they matter.
+  Strings libraries;   ///< Those that it installed, relative to its site.
+
+  // Only read for the frameworks and for `Facts::packages`.
+  std::vector<Dependency> dependencies;
+  bool is_published = false;  ///< It has a manylinux tag, so it was not built by its installer.
+  std::string source;         ///< The address that it came from, unless that was an index.
+  bool is_editable = false;
 };
+
+/// A library or a module that has to do with CUDA or with a framework.
+struct NativeFile {
+  fs::path path;
+  bool is_module = false;
+  std::string framework;      ///< The one that it links to.
+  bool uses_gpu = false;      ///< It has GPU code, or needs a library that has.
+  Strings linked_in_vain;     ///< The GPU libraries that it links to and the loader does not find.
+  Strings opened_in_vain;     ///< The same for those that it opens by name.
+  Strings given_by_switch;    ///< Those that it finds only in the toolkit that the shell is switched to.
+  gpucode::GpuCode gpu_code;  ///< Read only when there is a GPU to compare with.
+};
+
+/// An installed package, other than a framework or NVIDIA's own, that has such files.
+struct Package {
+  Distribution distribution;  ///< With only a name, where no installer recorded it.
+  std::vector<NativeFile> files;
+};
+
+enum class Installer { pip, uv, none };
 
 struct Facts {
   Environment environment;
@@ -158,6 +182,8 @@ struct Facts {
   fs::path program;                             ///< cudaenv itself, since sudo's PATH may lack it.
   bool has_hook = false;
   bool has_shims = false;
+  bool is_trial = false;  ///< These facts only test a remedy, so no rule seeks another.
+  Strings programs;       ///< Those of uv, conda, apt-get and their like that are on PATH.
   std::vector<RcLine> rc_lines;
   /// For the entries of PATH and LD_LIBRARY_PATH, here and in start-up files, for the native libraries, and
   /// for the folders that a fix may change.
@@ -180,15 +206,19 @@ struct Facts {
   std::optional<Install> active_toolkit;  ///< What the activated conda environment holds.
   std::optional<Install> toolkit;         ///< The one that builds get: by the variable, PATH, then the link.
   fs::path toolkit_home;                  ///< The folder that they take for it, which may be a view.
-  std::vector<KnownInstall> installs;     ///< Best first. Only sought when a fix may choose among them.
+  std::vector<KnownInstall> installs;     ///< Best first.
+  bool has_choices = false;  ///< `installs` and `all_compilers` are only sought when a fix may need them.
 
   BuildFiles build_files;
   std::optional<HostCompiler> host_compiler;
   std::vector<activation::NamedCompiler> named_compilers;
   python::TorchLimits torch_limits;
   std::optional<HostCompiler> torch_compiler;
-  std::vector<HostCompiler> fitting_compilers;  ///< Only sought when one of those two will not do.
+  std::vector<HostCompiler> all_compilers;  ///< Best first.
+  Version glibc;                            ///< Of the system's headers.
+  VersionedFile first_ptxas;                ///< On PATH, unless it is the toolkit's own.
   std::vector<activation::StaleBuild> stale_builds;
+  bool is_in_project = false;  ///< The working folder holds something that `cudaenv build` builds.
   fs::path sign_of_compiling;  ///< A file that shows that CUDA extensions get built here.
 
   probe::Report report;    ///< The probe's verdicts on the caller's environment.
@@ -199,12 +229,25 @@ struct Facts {
 
   std::optional<Python> python;
   bool python_is_condas = false;
+  Version python_version;
+  Installer installer = Installer::pip;
   std::vector<Import> imports;
   std::vector<Distribution> distributions;
+  std::vector<Package> packages;
+  /// For each library that was not found, the folders outside any toolkit that have it.
+  std::map<std::string, Paths> stray_copies;
+
+  // Only for a log.
+  std::map<std::string, LibraryHit> found_libraries;  ///< Those that it names and that the loader does find.
+  std::string sign_of_elsewhere;                      ///< Why it must come from another machine, if it must.
 
   bool can_compile() const { return toolkit && toolkit->has("nvcc"); }
   /// A framework with CUDA by its name, or with no name the first; else null.
   const Import* gpu_framework(std::string_view name = {}) const;
+  /// By its name in lower case with dashes; else null.
+  const Distribution* distribution(std::string_view name) const;
+  /// The one that installed a framework, or null.
+  const Distribution* distribution_of(const Framework& framework) const;
   /// Of PATH or LD_LIBRARY_PATH, as written. The loader splits its list at semicolons too.
   Strings entries_of(const std::string& name) const {
     return split(name == "PATH" ? environment.get(name) : replace_all(environment.get(name), ";", ":"), ':');

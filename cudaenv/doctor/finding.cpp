@@ -17,7 +17,8 @@ std::vector<FindingKind> read_kinds() {
   const toml::table table = parse_toml(embedded_file("cudaenv/doctor/findings.toml"));
   std::vector<FindingKind> kinds;
   for (const TomlNode row : items_of(table["finding"]))
-    kinds.push_back({text_of(row["code"]), text_of(row["cause"]), text_of(row["fix"]), text_of(row["use"])});
+    kinds.push_back(
+        {text_of(row["code"]), text_of(row["cause"]), text_of(row["next"]), row["guess"].value_or(false)});
   return kinds;
 }
 
@@ -41,9 +42,7 @@ Findings ranked(Findings findings) {
   });
   std::vector<Findings> groups;
   for (Finding& finding : findings) {
-    const FindingKind& kind = kind_of(finding.code);
-    if (finding.fix.empty())
-      finding.fix = replace_all(kind.use.empty() ? kind.fix : "cudaenv use " + kind.use, "{request}", "auto");
+    if (finding.fix.empty() && finding.next.empty()) finding.next = kind_of(finding.code).next;
     const auto has_cause = [&](const Findings& group) {
       return std::ranges::any_of(group, [&](const Finding& cause) { return accounts_for(cause, finding); });
     };
@@ -66,6 +65,12 @@ Findings ranked(Findings findings) {
 
 bool has_error(const Findings& findings) {
   return std::ranges::count(findings, Severity::error, &Finding::severity) > 0;
+}
+
+bool are_harmless(const Findings& findings) {
+  return std::ranges::all_of(findings, [](const Finding& finding) {
+    return finding.severity == Severity::note && finding.incidental;
+  });
 }
 
 }  // namespace cudaenv::doctor

@@ -1,5 +1,8 @@
 #include "doctor/loading.hpp"
 
+#include <set>
+
+#include "doctor/providers.hpp"
 #include "toolkit/catalogue.hpp"
 #include "toolkit/cudnn.hpp"
 
@@ -30,6 +33,19 @@ void open_cudnn_parts(LoadPlan& plan) {
   }
 }
 
+/// NVIDIA's own files and the frameworks' name libraries that they can do without.
+void open_named_libraries(LoadPlan& plan, const std::vector<Framework>& frameworks) {
+  for (const loader::Load& load : std::vector(plan.loads())) {
+    const auto owns_it = [&](const Framework& framework) { return is_within(load.path, framework.folder); };
+    if (is_cuda_library(name_of(load.path)) || std::ranges::any_of(frameworks, owns_it)) continue;
+    for (const Strings& choices : libraries_opened_by(load.path)) {
+      const auto found = std::ranges::find_if(
+          choices, [&](const std::string& name) { return !plan.locate(name, load.path).empty(); });
+      plan.open(found == choices.end() ? choices.back() : *found, load.path);
+    }
+  }
+}
+
 void collect_modules(const fs::path& folder, int levels, Paths& modules) {
   const Strings names = list_names(folder);
   for (const std::string& name : names) {
@@ -54,8 +70,40 @@ bool calls_python(const fs::path& path) {
   return elf.linkage().interpreter.empty() && std::ranges::any_of(elf.symbols(), is_pythons);
 }
 
-bool is_cuda_library(std::string_view name) {
-  return toolkit::is_nvidia_library(name) || starts_with_any(name, {"libcuda.so", "libnvidia-"});
+bool is_cuda_library(std::string_view name) { return is_gpu_library(name) || is_driver_library(name); }
+
+bool holds_gpu_code(const loader::Elf& elf) { return !elf.section(".nv_fatbin").empty(); }
+
+bool is_bundled_name(const std::string& name) {
+  const std::string stem = toolkit::stem_of(name);
+  const std::string_view hash = after(stem, "-");
+  return hash.size() >= 8 && hash.find_first_not_of("0123456789abcdef-") == std::string_view::npos;
+}
+
+std::vector<Strings> libraries_opened_by(const fs::path& file) {
+  const loader::MappedFile mapped(file);
+  const loader::Elf elf(mapped.bytes());
+  const Strings needed = elf.linkage().needed;
+  std::map<std::string, std::set<std::string>> by_stem;
+  const std::string_view texts = holds_gpu_code(elf) ? elf.section(".rodata") : "";
+  for (std::size_t at = texts.find(".so."); at != std::string_view::npos; at = texts.find(".so.", at + 1)) {
+    const std::size_t earliest = at - std::min<std::size_t>(at, 64);
+    const std::string name(
+        loader::text_at(texts, earliest + texts.substr(earliest, at - earliest).rfind('\0') + 1));
+    if (is_gpu_library(name) && Version::parse(after(name, ".so.")) && !is_optional_library(name) &&
+        !includes(needed, name))
+      by_stem[toolkit::stem_of(name)].insert(name);
+  }
+  // A bundled cuDNN is only the front library, which opens the parts by their own names.
+  for (const std::string& name : needed) {
+    if (!name.starts_with("libcudnn-")) continue;
+    for (const std::string& part : toolkit::required_cudnn_parts(toolkit::suffix_of(name)[0]))
+      by_stem[part].insert(part);
+  }
+  std::vector<Strings> libraries;
+  libraries.reserve(by_stem.size());
+  for (const auto& [stem, names] : by_stem) libraries.emplace_back(names.begin(), names.end());
+  return libraries;
 }
 
 void open_framework(LoadPlan& plan, const Framework& framework, const Python& python) {
@@ -67,6 +115,7 @@ std::unique_ptr<LoadPlan> plan_of_file(const fs::path& file, const Environment& 
                                        const std::optional<Python>& python) {
   if (python && calls_python(file)) return plan_of_package(file, environment, *python);
   auto plan = std::make_unique<LoadPlan>(environment, file);
+  open_named_libraries(*plan, python ? frameworks_of(*python) : std::vector<Framework>());
   open_cudnn_parts(*plan);
   return plan;
 }
@@ -91,12 +140,14 @@ std::unique_ptr<LoadPlan> plan_of_package(const fs::path& package, const Environ
   // Modules come first: the libraries beside them may rely on an RPATH that they inherit.
   std::stable_partition(modules.begin(), modules.end(),
                         [](const fs::path& file) { return !name_of(file).starts_with("lib"); });
-  for (const Framework& framework : frameworks_of(python)) {
+  const std::vector<Framework> frameworks = frameworks_of(python);
+  for (const Framework& framework : frameworks) {
     const auto needs_it = [&](const fs::path& file) { return framework.is_linked_by(file); };
     if (same_file(framework.folder, package) || std::ranges::any_of(modules, needs_it))
       open_framework(*plan, framework, python);
   }
   for (const fs::path& file : modules) plan->open(file.string());
+  open_named_libraries(*plan, frameworks);
   open_cudnn_parts(*plan);
   return plan;
 }

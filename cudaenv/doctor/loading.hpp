@@ -18,6 +18,12 @@ bool is_cuda_library(std::string_view name);
 /// Whether a library needs Python's own functions, as an extension module does.
 bool calls_python(const fs::path& path);
 
+bool holds_gpu_code(const loader::Elf& elf);
+/// Such as `libcudnn-3a4b5c6d.so.9.1.0`, which is how a wheel names the copy that it brings along.
+bool is_bundled_name(const std::string& name);
+/// The GPU libraries that a file with GPU code opens while it runs. One of each list is enough.
+std::vector<Strings> libraries_opened_by(const fs::path& file);
+
 /// Opens what importing a framework and then using a GPU would.
 void open_framework(LoadPlan& plan, const Framework& framework, const Python& python);
 

@@ -1,6 +1,6 @@
-
 #include <boost/endian/arithmetic.hpp>
 #include <boost/locale/encoding_utf.hpp>
+#include <cstring>
 
 #include "doctor/log_reader.hpp"
 
@@ -11,6 +11,19 @@ constexpr std::size_t longest_line = 16384;
 constexpr std::size_t longest_prefix = 64;
 
 bool has_digit(std::string_view text) { return std::ranges::any_of(text, is_digit); }
+
+/// How many bytes come before the first control byte. It tests eight at a time.
+std::size_t plain_length(std::string_view bytes) {
+  constexpr std::uint64_t ones = 0x0101010101010101;
+  std::size_t at = 0;
+  for (std::uint64_t eight = 0; at + sizeof eight <= bytes.size(); at += sizeof eight) {
+    std::memcpy(&eight, &bytes[at], sizeof eight);
+    const std::uint64_t low = eight & ones * 0x7f;
+    if (((~(low + ones * 0x60) | (low + ones)) & ~eight & ones * 0x80) != 0) break;
+  }
+  while (at < bytes.size() && !is_control(bytes[at])) ++at;
+  return at;
+}
 
 /// The length of `[rank0]:`, `[1,0]<stderr>:` or `(Worker pid=12)` at the start of a line, or 0.
 std::size_t bracket_length(std::string_view line) {
@@ -29,7 +42,8 @@ std::size_t bracket_length(std::string_view line) {
 std::string_view numeric_word(std::string_view line) {
   if (!is_digit(line.front()) && line.front() != '#') return {};
   const std::string_view word = before(line.substr(0, longest_prefix), " ");
-  const bool is_numeric = word.find_first_not_of("0123456789-:.,/+#TZ") == std::string_view::npos;
+  const bool is_numeric = std::ranges::all_of(
+      word, [](char c) { return (c >= '+' && c <= ':') || c == '#' || c == 'T' || c == 'Z'; });
   return is_numeric && has_digit(word) && word.size() < line.size() ? word : std::string_view();
 }
 
@@ -66,7 +80,7 @@ void LogLines::clean(std::string_view bytes, std::string& text) {
   if (mark_ == "\xfe\xff") bytes = decoded = from_utf16<boost::endian::big_uint16_t>(bytes);
   while (!bytes.empty()) {
     const std::string_view room = bytes.substr(0, within_ == Within::text ? longest_line - line_.size() : 0);
-    const auto plain = static_cast<std::size_t>(std::ranges::find_if(room, is_control) - room.begin());
+    const std::size_t plain = plain_length(room);
     line_.append(bytes.substr(0, plain));
     bytes.remove_prefix(plain);
     if (line_.size() >= longest_line) {

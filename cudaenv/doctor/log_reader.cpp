@@ -1,39 +1,43 @@
 #include "doctor/log_reader.hpp"
 
+#include "toolkit/catalogue.hpp"
+
 namespace cudaenv::doctor {
 namespace {
 
 constexpr std::size_t window_size = 65536;
 constexpr std::size_t quoted_margin = 160;
+constexpr std::size_t near_margin = 300;
+constexpr std::size_t folder_margin = 700;
+constexpr std::size_t look_back = 1024;
 constexpr std::uint64_t lines_of_one_message = 3;
 
-/// The end of a pattern's anchor, in the form of `LogReader::recent_`.
-struct AnchorEnd {
-  const MessageFamily* family;
-  const Pattern* pattern;
-  std::uint64_t letters = 0;
-  std::uint64_t mask = 0;
-};
-
-constexpr unsigned bucket_bits = 13;
-std::uint64_t with_letter(std::uint64_t letters, char c) { return letters << 8U | (c | 0x20U); }
-/// By the last four letters, which every anchor has.
-std::size_t bucket_of(std::uint64_t letters) {
-  return static_cast<std::uint32_t>(letters * 2654435761U) >> (32 - bucket_bits);
+std::uint64_t lines_in(std::string_view text) {
+  std::uint64_t count = 0;
+  for (std::size_t at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1)) ++count;
+  return count;
 }
 
-/// A hash table of every pattern, so that the log is read once for them all.
-std::vector<std::vector<AnchorEnd>> hash_anchors() {
-  std::vector<std::vector<AnchorEnd>> buckets(1U << bucket_bits);
-  for (const MessageFamily& family : message_families()) {
-    for (const Pattern& pattern : family.patterns) {
-      AnchorEnd end{&family, &pattern};
-      for (const char c : pattern.anchor())
-        end = {&family, &pattern, with_letter(end.letters, c), end.mask << 8U | 0xffU};
-      buckets[bucket_of(end.letters)].push_back(end);
+/// Those that show on which machine a log was written. pip builds in temporary folders, which show nothing.
+Strings folders_named_in(std::string context) {
+  std::ranges::replace_if(
+      context,
+      [](char c) {
+        return !is_letter_or_digit(c) && !contains("/._-+", {&c, 1});
+      },
+      ' ');
+  Strings folders;
+  for (const std::string& word : words(context.erase(0, context.find(' ')))) {
+    if (!word.starts_with('/') || contains(word, "tmp") || contains(word, "/pip-") ||
+        contains(word, "/.cache/"))
+      continue;
+    if (contains(word, "-packages/")) {
+      add_once(folders, fmt::format("{}-packages", before(word, "-packages/")));
+    } else if (word.starts_with("/home/") && contains(word.substr(6), "/")) {
+      add_once(folders, word.substr(0, word.find('/', 6)));
     }
   }
-  return buckets;
+  return folders;
 }
 
 /// The lines that hold a match, cut short and joined.
@@ -47,59 +51,77 @@ std::string quotation(std::string_view text, const Pattern::Match& match) {
 
 }  // namespace
 
+std::string LogMatch::library() const {
+  if (family->about == Subject::linked) return fmt::format("lib{}.so", subject);
+  // cuDNN tries a part's full version first, and is content with its major.
+  const Version suffix = toolkit::suffix_of(subject);
+  return toolkit::addon_owning(subject).empty() || suffix.empty()
+             ? subject
+             : fmt::format("{}.so.{}", toolkit::stem_of(subject), suffix[0]);
+}
+
+std::string LogMatch::addon() const {
+  return toolkit::is_addon(lower(subject)) ? lower(subject) : std::string(toolkit::addon_owning(library()));
+}
+
 void LogReader::read(std::string_view bytes) {
-  for (bytes_ += bytes; bytes_.size() >= window_size; bytes_.erase(0, window_size)) {
-    lines_.clean({bytes_.data(), window_size}, text_);
-    if (text_.size() < window_size) continue;
+  while (bytes_.size() + bytes.size() >= window_size) {
+    const std::string_view rest = bytes.substr(0, window_size - bytes_.size());
+    lines_.clean(bytes_.empty() ? rest : std::string_view(bytes_ += rest), text_);
+    bytes.remove_prefix(rest.size());
+    bytes_.clear();
+    if (text_.size() < window_size / 2) continue;
     scan_to(text_.size() - Pattern::reach);
-    const std::size_t done = scanned_ - Pattern::reach;
-    lines_before_ += std::ranges::count(std::string_view(text_).substr(0, done), '\n');
+    const std::size_t done = scanned_ - look_back;
+    lines_before_ += lines_in(std::string_view(text_).substr(0, done));
     text_.erase(0, done);
     scanned_ -= done;
   }
+  bytes_ += bytes;
 }
 
 void LogReader::scan_to(std::size_t end) {
-  static const std::vector<std::vector<AnchorEnd>> buckets = hash_anchors();
-  std::uint64_t recent = recent_;
-  for (std::size_t at = scanned_; at < end; ++at) {
-    if (!is_letter_or_digit(text_[at])) continue;
-    recent = with_letter(recent, text_[at]);
-    for (const AnchorEnd& anchor : buckets[bucket_of(recent)]) {
-      if ((recent & anchor.mask) == anchor.letters) try_pattern(*anchor.family, *anchor.pattern, at + 1);
-    }
-  }
-  recent_ = recent;
+  if (!index_) index_.emplace(message_families());
+  index_->find(text_, scanned_, end, std::bind_front(&LogReader::try_pattern, this));
   scanned_ = end;
 }
 
-void LogReader::try_pattern(const MessageFamily& family, const Pattern& pattern, std::size_t anchor_end) {
-  if (std::ranges::count(matches_, &family, &LogMatch::family) > 0) return;
-  const std::size_t earliest = anchor_end - std::min(anchor_end, Pattern::reach / 2);
-  std::size_t start = anchor_end;
-  for (std::size_t left = pattern.anchor().size(); left > 0 && start > earliest;)
-    left -= is_letter_or_digit(text_[--start]) ? 1 : 0;
-  std::optional<Pattern::Match> match = pattern.match(text_, start);
+void LogReader::try_pattern(const MessageFamily& family, const Pattern& pattern, std::size_t anchor_start) {
+  const auto number = static_cast<std::size_t>(&family - message_families().data());
+  const auto match = has_matched_[number] ? std::nullopt : pattern.match(text_, anchor_start);
   if (!match) return;
-  const auto lines = std::ranges::count(std::string_view(text_).substr(0, match->start), '\n');
-  matches_.push_back({&family, lines_before_ + lines + 1, quotation(text_, *match), match->subject});
+  const std::string_view text = text_;
+  const auto around = [&](std::size_t margin) {
+    const std::size_t start = match->start - std::min(match->start, margin);
+    return text.substr(start, anchor_start - start + near_margin);
+  };
+  const auto is_near = [&](const std::string& word) { return contains(around(near_margin), word); };
+  if ((!family.near.empty() && std::ranges::none_of(family.near, is_near)) ||
+      std::ranges::any_of(family.unless, is_near))
+    return;
+  has_matched_[number] = true;
+  matches_.push_back({&family, lines_before_ + lines_in(text.substr(0, match->start)) + 1,
+                      quotation(text, *match), match->subject,
+                      folders_named_in(fmt::format("{}{}", match->start <= folder_margin ? " " : "",
+                                                   around(folder_margin)))});
 }
 
 std::vector<LogMatch> LogReader::finish() {
   lines_.clean(bytes_, text_);
   lines_.finish(text_);
   scan_to(text_.size());
-  // Where one message fits several families, the most specific goes first.
-  const auto order = [&](const LogMatch& match) {
-    std::uint64_t line = match.line;
+  for (LogMatch& match : matches_) {
+    match.first_line = match.line;
     for (const LogMatch& other : matches_) {
-      if (other.line + lines_of_one_message >= match.line) line = std::min(line, other.line);
+      if (other.line + lines_of_one_message >= match.line)
+        match.first_line = std::min(match.first_line, other.line);
     }
-    return std::tuple(match.family->weak, line, match.family);
-  };
-  std::vector<LogMatch> ordered = matches_;
-  std::ranges::sort(ordered, {}, order);
-  return ordered;
+  }
+  // Where one message fits several families, the most specific goes first.
+  std::ranges::sort(matches_, {}, [](const LogMatch& match) {
+    return std::tuple(match.family->weak, match.first_line, match.family);
+  });
+  return matches_;
 }
 
 }  // namespace cudaenv::doctor

@@ -1,22 +1,8 @@
 #pragma once
 
-#include "doctor/pattern.hpp"
+#include "doctor/pattern_index.hpp"
 
 namespace cudaenv::doctor {
-
-/// Messages that mean the same thing. messages.toml describes the fields.
-struct MessageFamily {
-  std::string meaning;
-  Strings causes;
-  Strings notes;
-  std::string about;
-  std::string fix;
-  bool weak = false;
-  std::vector<Pattern> patterns;
-};
-
-/// The more specific come first.
-const std::vector<MessageFamily>& message_families();
 
 /// The first place where a log has a message of one family.
 struct LogMatch {
@@ -24,6 +10,13 @@ struct LogMatch {
   std::uint64_t line = 0;
   std::string text;     ///< The words around it. They may hold any byte above ASCII.
   std::string subject;  ///< Letters, digits and `_.+-` only.
+  Strings folders;      ///< The home folders and Pythons' package folders that the lines around it name.
+  std::uint64_t first_line = 0;  ///< Of its message, which several families may fit.
+
+  /// The subject as the loader or the linker asks for it.
+  std::string library() const;
+  /// The add-on that the subject is, or is a file of; else empty.
+  std::string addon() const;
 };
 
 /// Turns a log's bytes into plain lines: no escape sequences, control bytes, timestamps or rank prefixes.
@@ -58,14 +51,15 @@ class LogReader {
 
  private:
   void scan_to(std::size_t end);
-  void try_pattern(const MessageFamily& family, const Pattern& pattern, std::size_t anchor_end);
+  void try_pattern(const MessageFamily& family, const Pattern& pattern, std::size_t anchor_start);
 
   LogLines lines_;
   std::string bytes_;  ///< Cleaned in whole windows, so that the text does not depend on how they arrive.
   std::string text_;   ///< A window on the cleaned log.
   std::size_t scanned_ = 0;
   std::uint64_t lines_before_ = 0;
-  std::uint64_t recent_ = 0;  ///< The last eight letters and digits.
+  std::optional<PatternIndex> index_;
+  std::vector<bool> has_matched_ = std::vector<bool>(message_families().size());
   std::vector<LogMatch> matches_;
 };
 

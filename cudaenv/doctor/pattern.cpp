@@ -38,6 +38,12 @@ Pattern::Pattern(std::string_view source, Strings subjects)
         fmt::format("the pattern `{}` needs four leading letters and at most two gaps", source));
 }
 
+std::string Pattern::ending() const {
+  const std::size_t end = steps_.find_last_not_of("{*") + 1;
+  const std::size_t start = steps_.find_last_of("{*", end - 1) + 1;
+  return start <= 1 ? "" : steps_.substr(start, end - start);
+}
+
 std::optional<Pattern::Match> Pattern::match(std::string_view text, std::size_t anchor_start) const {
   text = text.substr(0, anchor_start + reach);
   Match match{.start = anchor_start};
@@ -95,8 +101,8 @@ bool Pattern::match_subject(std::string_view text, std::size_t at, std::string_v
 
 bool Pattern::accepts(const std::string& subject) const {
   return !subject.empty() && std::ranges::any_of(subjects_, [&](const std::string& glob) {
-    const bool may_fit = glob[0] == subject[0] || !is_word_byte(glob[0]);
-    return may_fit && ::fnmatch(glob.c_str(), subject.c_str(), 0) == 0;
+    const char stop = *std::ranges::mismatch(glob, subject).in1;
+    return !is_word_byte(stop) && ::fnmatch(glob.c_str(), subject.c_str(), 0) == 0;
   });
 }
 

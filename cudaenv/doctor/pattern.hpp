@@ -23,6 +23,11 @@ class Pattern {
 
   /// The first fixed words, as lower-case letters and digits.
   const std::string& anchor() const { return anchor_; }
+  bool starts_with_subject() const { return steps_[0] == '{'; }
+  bool subject_follows_anchor() const { return steps_[anchor_.size()] == '{' && !starts_with_subject(); }
+  /// Its last fixed words, in the same form, where a gap or the subject stands before them.
+  std::string ending() const;
+  const Strings& subjects() const { return subjects_; }
   /// Tries the pattern where its anchor starts. The work does not depend on the size of `text`.
   std::optional<Match> match(std::string_view text, std::size_t anchor_start) const;
 

@@ -2,7 +2,6 @@
 
 #include "base/encoding.hpp"
 #include "base/error.hpp"
-#include "compat/limits.hpp"
 #include "loader/load_plan.hpp"
 #include "registry/registry.hpp"
 #include "selection/matching.hpp"
@@ -13,6 +12,7 @@
 namespace cudaenv::doctor {
 
 bool KnownInstall::has_library(const std::string& library) const {
+  if (is_to_come) return toolkit::addon_owning(library).empty() && release_has_library(release, library);
   return std::ranges::any_of(libraries, [&](const std::string& own) {
     return own == library || (library.ends_with(".so") && own.starts_with(library + '.'));
   });
@@ -39,7 +39,12 @@ std::vector<KnownInstall> find_installs(const Environment& environment) {
     std::erase_if(libraries, [&](const std::string& name) {
       return !toolkit::is_nvidia_library(name) || files.find("lib/" + name).empty();
     });
-    installs.push_back({install, libraries, {}, files.find("bin/ptxas"), holds_libdevice(install.root)});
+    installs.push_back({install,
+                        libraries,
+                        {},
+                        files.find("bin/ptxas"),
+                        holds_libdevice(install.root),
+                        files.find("lib/stubs/libcuda.so").parent_path()});
   }
   return installs;
 }
@@ -86,25 +91,5 @@ Places read_only_places(const Environment& environment) {
 }
 
 bool holds_libdevice(const fs::path& root) { return !expand(root, "nvvm/libdevice/libdevice*.bc").empty(); }
-
-Version release_with_soname(const std::string& soname) {
-  const std::string component = component_of_library(soname);
-  if (component.empty() || toolkit::is_addon(component)) return {};
-  const Version suffix = toolkit::suffix_of(soname);
-  Version found;
-  for (const Version& release : compat::known_releases()) {
-    if (compat::soname_suffix(component, release) != suffix.string()) continue;
-    found = found[0] == release[0] ? release.head(1) : release;
-  }
-  return found.empty() && component == "cudart" ? suffix.head(1) : found;
-}
-
-std::string component_of_library(std::string_view name) {
-  if (name.starts_with("libcusparseLt")) return {};  // A product of its own.
-  for (const toolkit::LibraryInfo& library : toolkit::known_libraries()) {
-    if (name.starts_with(library.stem)) return std::string(library.component);
-  }
-  return {};
-}
 
 }  // namespace cudaenv::doctor

@@ -1,18 +1,41 @@
 #pragma once
 
 #include "base/places.hpp"
+#include "doctor/providers.hpp"
+#include "python/torch_limits.hpp"
 #include "toolkit/install.hpp"
 
 namespace cudaenv::doctor {
 
 using toolkit::Install;
 
+struct VersionedFile {
+  fs::path path;
+  Version version;
+};
+
+/// The files of a toolkit that has nvcc, and of the C library.
+struct BuildFiles {
+  Strings missing_core;  ///< Without these nvcc compiles nothing.
+  Strings missing_math_headers;
+  bool has_cudnn_header = false;
+  bool has_usual_layout = true;  ///< Builds find the header and the library under its home.
+  VersionedFile runtime_header;
+  fs::path host_config;
+  fs::path math_header;
+  std::optional<compat::GlibcBreak> glibc_break;  ///< One that the math header has not been patched for.
+};
+
 /// An install on this machine, with what a fix may take from it.
 struct KnownInstall : Install {
   Strings libraries;  ///< The names of NVIDIA's.
-  Strings symbols;    ///< Of those that a log names, the ones that it defines.
+  Strings names;      ///< Of the symbols, identifiers and headers that a log names, those that it has.
   fs::path ptxas;
   bool has_libdevice = false;
+  fs::path stubs;  ///< The folder with the driver's stubs for linking.
+  BuildFiles build_files;
+  python::TorchLimits torch_limits;
+  bool is_to_come = false;  ///< It stands for what `cudaenv install` would make of its release.
 
   /// By its name, or by its stem when the name has no version.
   bool has_library(const std::string& library) const;
@@ -44,9 +67,5 @@ Strings names_of(const std::vector<const Install*>& installs);
 Places read_only_places(const Environment& environment);
 /// Whether a folder has the bitcode that XLA needs, where XLA looks for it.
 bool holds_libdevice(const fs::path& root);
-/// The CUDA whose library has this soname: X.Y, or the major where several releases share it. May be empty.
-Version release_with_soname(const std::string& soname);
-/// The catalogue's component for a library or a part of one, such as `cublas` for libcublasLt; or empty.
-std::string component_of_library(std::string_view name);
 
 }  // namespace cudaenv::doctor

@@ -79,6 +79,13 @@ struct Installer {
     } else if (any_will_do && !options.profile) {
       toolkit = registered(choice);
       if (toolkit && !toolkit->has("nvcc")) toolkit.reset();
+    } else if (request.type == Request::Type::automatic && !options.profile) {
+      // Where a framework lacks only cuDNN, that is all that it gets.
+      Request whole = request;
+      toolkit_wanted(whole, options);
+      if (whole.addons.size() > request.addons.size()) toolkit = registered(choice);
+      if (toolkit && !toolkit->has("cublas")) toolkit.reset();
+      if (toolkit) request = whole;
     }
     if (toolkit) {
       caller.report(activation::headline(*toolkit, context.places) + " is there already");
@@ -86,6 +93,7 @@ struct Installer {
       return plan_addons(request, toolkit->release);
     }
     const Requirement cuda = toolkit_wanted(request, options);
+    if (!cuda.version.empty()) refuse_impossible_pairs(request, cuda.version);
     const std::optional<Step> there = cuda.version.size() >= 2 ? planner.installed(cuda) : std::nullopt;
     steps = {there ? *there : planner.plan(cuda)};
     plan_addons(request, Version(steps[0].recipe.cuda));

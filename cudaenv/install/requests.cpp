@@ -1,6 +1,6 @@
 #include "install/requests.hpp"
 
-#include "python/wheel_libraries.hpp"
+#include "compat/limits.hpp"
 #include "registry/settings.hpp"
 #include "selection/lock_file.hpp"
 #include "selection/matching.hpp"
@@ -10,21 +10,6 @@
 namespace cudaenv::install {
 
 using selection::Request;
-
-namespace {
-
-/// The cuDNN major that the frameworks need and that Python does not bring along.
-Version cudnn_lacking(const python::Python& python, const Version& cuda) {
-  if (!wheel_libraries(python, cuda[0]).contents.soname("libcudnn").empty() ||
-      !expand(python.prefix, "lib/libcudnn.so*").empty())
-    return {};
-  for (const python::Framework& framework : frameworks_of(python)) {
-    if (!framework.cuda.empty() && !framework.cudnn.empty()) return framework.cudnn.head(1);
-  }
-  return {};
-}
-
-}  // namespace
 
 Planner planner_for(const InstallContext& context, const InstallOptions& options) {
   if (!options.source.empty()) return {context, {options.source}, true};
@@ -46,7 +31,20 @@ Requirement toolkit_wanted(Request& request, const InstallOptions& options) {
   return required;
 }
 
+void refuse_impossible_pairs(const Request& request, const Version& release) {
+  for (const auto& [component, wanted] : request.addons) {
+    const std::optional<Version> version = Version::parse(wanted);
+    if (!version || compat::has_build_for(component, *version, release).value_or(true)) continue;
+    Version other;
+    for (const Version& known : compat::known_releases())
+      other = compat::has_build_for(component, *version, known) == true ? known : other;
+    throw Error(fmt::format("{} {} has no build for CUDA {}", toolkit::title_of(component), wanted, release),
+                fmt::format("`cudaenv install {} {}={}` gets a pair that exists", other, component, wanted));
+  }
+}
+
 std::vector<Requirement> addons_wanted(const Request& request, const Version& release) {
+  refuse_impossible_pairs(request, release);
   std::vector<Requirement> all;
   for (const auto& [component, wanted] : request.addons) {
     const std::optional<Version> version = Version::parse(wanted);

@@ -18,6 +18,8 @@ Planner planner_for(const InstallContext& context, const InstallOptions& options
 
 /// The toolkit that a request asks for. `auto` is settled here, which may add cuDNN to the request.
 Requirement toolkit_wanted(selection::Request& request, const InstallOptions& options);
+/// Throws if the tables say that an add-on of the request was never built for this release.
+void refuse_impossible_pairs(const selection::Request& request, const Version& release);
 /// A request's add-ons, for a toolkit of this release.
 std::vector<Requirement> addons_wanted(const selection::Request& request, const Version& release);
 

@@ -37,7 +37,8 @@ VerifyOptions full_check(const toolkit::Combination& combination, Environment en
 /// Why no nvcc of this release could compile on this machine; empty when it should.
 std::string machine_obstacle(const Install& toolkit, const VerifyOptions& check) {
   const auto compiler = activation::compiler_of_nvcc(toolkit, check.environment);
-  if (!compiler || !is_program(compiler->cxx_driver()) || compiler->cxx_driver() == compiler->c_driver())
+  if (!compiler || !compiler->has_cxx || !is_program(compiler->cxx_driver()) ||
+      compiler->cxx_driver() == compiler->c_driver())
     return "there is no g++";
   if (compiler->too_new_for(toolkit)) return compiler->describe() + " is too new for it";
   const Version glibc = Version::first_dotted(run(check.job({"getconf", "GNU_LIBC_VERSION"})).out);

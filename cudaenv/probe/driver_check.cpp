@@ -10,7 +10,7 @@ struct Verdict {
 
 Verdict no_gpu(const std::string& reason) {
   return {DriverStatus::absent,
-          fmt::format("no GPU here ({}): builds work, but nothing will run on a GPU", reason)};
+          fmt::format("no GPU here ({}): builds need none, but nothing will run on a GPU", reason)};
 }
 
 Verdict unusable(const std::string& reason) {

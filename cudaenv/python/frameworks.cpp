@@ -239,43 +239,52 @@ const std::vector<Framework>& known_frameworks() {
        .open = open_torch,
        .gpu_code = {"lib/libtorch_cuda_cu.so", "lib/libtorch_cuda.so"},
        .linked_libraries = {"libc10", "libtorch"},
-       .builds_by_index = {{10, 2}, {11, 3}, {11, 7}, {11, 8}, {12, 1}, {12, 4}, {12, 6}, {12, 8}, {13, 0}},
-       .has_older_builds = true,
+       .builds = {{{10, 2}, "torch==1.12.1", 37, 75, {3, 10}},
+                  {{11, 7}, "torch==2.0.1", 37, 89, {3, 11}, {3, 8}},
+                  {{11, 8}, "", 50, 90},
+                  {{12, 1}, "torch==2.4.1", 50, 90, {3, 12}, {3, 8}},
+                  {{12, 4}, "torch==2.6.0", 50, 90, {3, 13}, {3, 9}},
+                  {{12, 6}, "torch==2.7.1", 50, 90, {3, 13}, {3, 9}},
+                  {{12, 8}, "torch==2.10.0", 75, 121, {3, 14}, {3, 10}},
+                  {{13, 0}, "torch>=2.11", 75, 121, {}, {3, 10}}},
+       .has_index_per_build = true,
+       .companions = {{"torchvision", {{1, 1}, {2, 15}}}},
        .builds_extensions = true},
       {.name = "paddle",
        .read = read_paddle,
        .open = open_paddle,
        .gpu_code = {"libs/libphi_gpu.so", "libs/libphi.so", "base/libpaddle.so", "fluid/libpaddle.so"},
        .distribution = "paddlepaddle",
-       .gpu_requirement = "paddlepaddle-gpu",
+       .builds = {{.cuda = {11, 8}, .requirement = "paddlepaddle-gpu=={}", .last_version = {2, 6, 2}}},
        .builds_share_folder = true,
        .takes_system_cudnn = true,
        .builds_extensions = true},
       {.name = "tensorflow",
        .read = read_tensorflow,
        .open = open_tensorflow,
-       .gpu_requirement = "tensorflow[and-cuda]",
+       .builds = {{{12, 5}, "tensorflow[and-cuda]", 60, 121}},
+       .builds_share_folder = true,
        .falls_back_to_cpu = true,
        .uses_xla = true},
       {.name = "jax",
        .read = read_jax,
        .open = [](const FileOpener& open) { open.libraries(xla_libraries); },
-       .gpu_requirement = "jax[cuda{}]",
-       .upgrades_in_place = true,
+       .builds = {{{12}, "jax[cuda12]", 52, 121}, {{13}, "jax[cuda13]", 75, 121, {}, {3, 11}}},
        .falls_back_to_cpu = true,
        .uses_xla = true,
        .xla_root_variable = "CUDA_ROOT"},
       {.name = "cupy",
        .read = read_cupy,
        .open = [](const FileOpener& open) { open.libraries("nvrtc"); },
-       .gpu_requirement = "cupy-cuda{}x",
-       .builds_share_folder = true,
-       .has_older_builds = true},
+       .builds = {{{11}, "cupy-cuda11x"}, {{12}, "cupy-cuda12x"}, {{13}, "cupy-cuda13x"}},
+       .builds_share_folder = true},
       {.name = "onnxruntime",
        .read = read_onnxruntime,
        .open = open_onnxruntime,
        .gpu_code = {"capi/libonnxruntime_providers_cuda.so"},
-       .gpu_requirement = "onnxruntime-gpu",
+       .builds = {{{11}, "onnxruntime-gpu<1.19", 0, 0, {3, 12}},
+                  {{12}, "onnxruntime-gpu>=1.19,<1.27"},
+                  {{13}, "onnxruntime-gpu>=1.27", 0, 0, {}, {3, 11}}},
        .builds_share_folder = true,
        .falls_back_to_cpu = true}};
   return rows;
@@ -313,6 +322,16 @@ std::vector<Framework> frameworks_of(const Python& python) {
     }
   }
   return frameworks;
+}
+
+Version cudnn_lacking(const Python& python, const Version& cuda) {
+  if (!wheel_libraries(python, cuda[0]).contents.soname("libcudnn").empty() ||
+      !expand(python.prefix, "lib/libcudnn.so*").empty())
+    return {};
+  for (const Framework& framework : frameworks_of(python)) {
+    if (!framework.cuda.empty() && !framework.cudnn.empty()) return framework.cudnn.head(1);
+  }
+  return {};
 }
 
 std::string version_of_dist_info(const fs::path& folder) {

@@ -8,6 +8,18 @@ namespace cudaenv::python {
 
 struct FileOpener;
 
+/// A build of a framework that an installer can be asked for.
+struct FrameworkBuild {
+  Version cuda;
+  std::string
+      requirement;     ///< On the default index; empty if it is not there. `{}` is the installed version.
+  int oldest_gpu = 0;  ///< The compute capabilities that it runs on, where those are not its CUDA's.
+  int newest_gpu = 0;
+  Version newest_python;  ///< For `requirement`, as is the next. Each is empty for no limit.
+  Version oldest_python;
+  Version last_version;  ///< Of the framework, where `requirement` keeps the installed one.
+};
+
 /// A row of the table in frameworks.cpp, which is all that a new framework needs, and what is read into it.
 struct Framework {
   std::string name;  ///< The import name.
@@ -26,13 +38,13 @@ struct Framework {
   Strings linked_libraries;  ///< The starts of the names that its extensions link to.
 
   // How it is installed.
-  std::string distribution;              ///< pip's name for the plain build, where that is not `name`.
-  std::string gpu_requirement;           ///< What to ask pip for instead. `{}` is the CUDA major.
-  std::vector<Version> builds_by_index;  ///< Or else its builds, which differ only by package index.
-  bool upgrades_in_place = false;        ///< The GPU build adds to the plain one.
-  bool builds_share_folder = false;      ///< So one build overwrites another.
-  bool has_older_builds = false;         ///< An installer can be asked for the build for an older CUDA.
-  bool takes_system_cudnn = false;       ///< So a cuDNN wheel would not reach it.
+  std::string distribution;            ///< pip's name for the plain build, where that is not `name`.
+  std::vector<FrameworkBuild> builds;  ///< Oldest first.
+  bool has_index_per_build = false;    ///< Which uv knows by `--torch-backend`.
+  bool builds_share_folder = false;    ///< So one build overwrites another.
+  bool takes_system_cudnn = false;     ///< So a cuDNN wheel would not reach it.
+  /// Packages that are released with it. For its X.Y, each is 0.(Y + this), by X.
+  std::map<std::string, std::map<int, int>> companions;
 
   // What it does.
   bool builds_extensions = false;  ///< With the toolkit's nvcc, which must be of its own CUDA.
@@ -52,6 +64,8 @@ struct Framework {
 const std::vector<Framework>& known_frameworks();
 /// The frameworks that this Python would import, read from their files.
 std::vector<Framework> frameworks_of(const Python& python);
+/// The cuDNN major that they need and that Python does not bring along; or empty.
+Version cudnn_lacking(const Python& python, const Version& cuda);
 /// The version in the name of a `*.dist-info` folder.
 std::string version_of_dist_info(const fs::path& folder);
 

@@ -70,6 +70,20 @@ void add_base_folders(Paths& folders, const fs::path& prefix, const std::string&
   }
 }
 
+/// The folders that `*.pth` files add. Of the lines that are code, only `site.addsitedir('PATH')` is read.
+void add_listed_folders(Paths& folders, const fs::path& site) {
+  for (const fs::path& file : expand(site, "*.pth")) {
+    for (const std::string& line : split(read_or_empty(file, 65536), '\n')) {
+      const bool is_code = starts_with_any(line, {"import ", "import\t"});
+      const fs::path listed =
+          std::string(is_code ? trim(before(after(line, "addsitedir("), ")"), " '\"") : trim(line));
+      if (listed.empty() || line.starts_with('#')) continue;
+      const fs::path folder = real_path(listed.is_absolute() ? listed : site / listed);
+      if (is_folder(folder)) add_once(folders, folder);
+    }
+  }
+}
+
 /// The interpreter that a script names, also in the form that pip writes for long paths.
 fs::path interpreter_of_script(const fs::path& script, const Environment& environment) {
   const std::string text = read_or_empty(script, 4096);
@@ -108,11 +122,14 @@ std::optional<Python> python_at(const fs::path& path, const Environment& environ
   for (const fs::path& folder : environment.folders("PYTHONPATH")) {
     if (is_folder(folder)) add_once(python.site_folders, real_path(folder));
   }
+  const std::size_t first_site = python.site_folders.size();
   if (venv) python.site_folders.push_back(outer / "lib" / library / "site-packages");
   if (!venv || lower(assigned_in(*venv, "include-system-site-packages")) == "true") {
     const fs::path home = venv ? fs::path(assigned_in(*venv, "home")).parent_path() : base;
     add_base_folders(python.site_folders, home.empty() ? base : home, library, environment);
   }
+  for (std::size_t i = first_site, end = python.site_folders.size(); i < end; ++i)
+    add_listed_folders(python.site_folders, fs::path(python.site_folders[i]));
   return python;
 }
 

@@ -46,6 +46,20 @@ std::optional<toolkit::Combination> locked_combination(const std::vector<Recipe>
   return toolkit ? std::optional(pair_addons(*toolkit, request, registry)) : std::nullopt;
 }
 
+/// For a framework that needs a cuDNN and brings none.
+void pair_lacking_cudnn(Selection& selection, const python::Python& python, Registry& registry) {
+  const Install toolkit = selection.toolkit();
+  Request request = selection.choice.request;
+  const Version major = cudnn_lacking(python, toolkit.release);
+  if (major.empty() || !request.addons.emplace("cudnn", major.string()).second) return;
+  try {
+    selection.combination = pair_addons(toolkit, request, registry);
+  } catch (const Error&) {
+    selection.reason +=
+        fmt::format("; there is no cuDNN {} for it, which `cudaenv install auto` gets", major);
+  }
+}
+
 }  // namespace
 
 std::string Selection::resolved_request(bool settle_auto) const {
@@ -147,7 +161,9 @@ Selection Selector::select_registered(const Choice& choice) {
       std::string reason = wanted.empty() ? "" : reason_for(now, wanted, frameworks);
       if (!locked.empty())
         reason = fmt::format("this is not what {} records; `cudaenv install` gets that", lock_name);
-      return {choice, pair_addons(now, request, registry_), reason};
+      Selection selection{choice, pair_addons(now, request, registry_), reason};
+      if (!wanted.empty()) pair_lacking_cudnn(selection, *python_, registry_);
+      return selection;
     }
   }
   const Error error = no_match(choice, wanted_text, filter);

@@ -13,13 +13,15 @@ int version_in_name(const std::string& name) {
   return version ? (*version)[0] : 0;
 }
 
-/// gcc keeps its own programs in `lib[exec]/gcc/TRIPLE/VERSION`. One such folder settles the version.
-int version_in_prefix(const fs::path& real) {
-  if (!read_or_empty(real, 4).starts_with("\177ELF")) return 0;
-  const Paths own = expand(real.parent_path().parent_path(), "lib*/gcc/*/*/cc1plus");
+/// gcc keeps its C++ compiler in `lib[exec]/gcc/TRIPLE/VERSION`.
+std::vector<int> cxx_versions_in_prefix(const fs::path& real) {
   std::vector<int> versions;
-  for (const fs::path& program : own) add_once(versions, Version::leading(name_of(program.parent_path()))[0]);
-  return versions.size() == 1 ? versions[0] : 0;
+  if (!read_or_empty(real, 4).starts_with("\177ELF")) return versions;
+  for (const char* pattern : {"lib/gcc/*/*/cc1plus", "libexec/gcc/*/*/cc1plus", "lib64/gcc/*/*/cc1plus"}) {
+    for (const fs::path& program : expand(real.parent_path().parent_path(), pattern))
+      add_once(versions, Version::leading(name_of(program.parent_path()))[0]);
+  }
+  return versions;
 }
 
 fs::path sibling(const fs::path& path, std::initializer_list<std::pair<const char*, const char*>> renames) {
@@ -46,6 +48,13 @@ std::string HostCompiler::describe() const {
   return fmt::format("{}{}", is_clang ? "clang " : "gcc ", version);
 }
 
+std::string HostCompiler::misfit(const Install& toolkit) const {
+  if (!has_cxx) return fmt::format("{} has no cc1plus, since its g++ is not installed", describe());
+  if (!too_new_for(toolkit)) return {};
+  return fmt::format("{} is too new for CUDA {}, which takes up to {}", describe(), toolkit.release,
+                     limit_in(toolkit));
+}
+
 fs::path HostCompiler::c_driver() const {
   return sibling(path, {{"clang++", "clang"}, {"g++", "gcc"}, {"c++", "cc"}});
 }
@@ -67,16 +76,27 @@ std::optional<HostCompiler> identify_compiler(const std::string& value, const En
   HostCompiler compiler{.path = path, .is_clang = contains(name, "clang")};
   const bool is_gcc = !compiler.is_clang && (contains(name, "gcc") || contains(name, "g++"));
   if (is_gcc || compiler.is_clang) compiler.version = version_in_name(name);
-  if (is_gcc && compiler.version == 0) compiler.version = version_in_prefix(real);
-  if (compiler.version != 0) return compiler;
+  if (is_gcc) {
+    const std::vector<int> versions = cxx_versions_in_prefix(real);
+    if (compiler.version == 0 && versions.size() == 1) compiler.version = versions[0];
+    if (includes(versions, compiler.version)) return compiler;
+  } else if (compiler.version != 0) {
+    return compiler;
+  }
 
-  const Outcome macros = run({.command = {path.string(), "-dM", "-E", "-x", "c", "/dev/null"},
-                              .environment = environment,
-                              .time_limit = std::chrono::seconds(3),
-                              .folder = "/"});
+  const auto ask = [&](const Strings& command) {
+    return run({.command = command,
+                .environment = environment,
+                .time_limit = std::chrono::seconds(3),
+                .folder = "/"});
+  };
+  const Outcome macros = ask({path.string(), "-dM", "-E", "-x", "c++", "/dev/null"});
+  compiler.has_cxx = macros.succeeded() || !contains(macros.err, "cc1plus");
+  if (compiler.version != 0) return compiler;
   compiler.is_clang = contains(macros.out, "#define __clang_major__ ");
-  compiler.version = Version::leading(
-      after(macros.out, compiler.is_clang ? "#define __clang_major__ " : "#define __GNUC__ "))[0];
+  const char* major = compiler.is_clang ? "#define __clang_major__ " : "#define __GNUC__ ";
+  compiler.version = compiler.has_cxx ? Version::leading(after(macros.out, major))[0]
+                                      : Version::leading(ask({path.string(), "-dumpversion"}).out)[0];
   return compiler.version == 0 ? std::nullopt : std::optional(compiler);
 }
 
@@ -100,7 +120,7 @@ std::vector<HostCompiler> compilers_for(const Install& toolkit, const Environmen
           folder.string().find_first_of(" '") != std::string::npos)
         continue;
       const auto compiler = identify_compiler((folder / name).string(), environment);
-      if (compiler && compiler->limit_in(toolkit) != 0 && !compiler->too_new_for(toolkit))
+      if (compiler && compiler->limit_in(toolkit) != 0 && compiler->misfit(toolkit).empty())
         fitting.push_back(*compiler);
     }
   }

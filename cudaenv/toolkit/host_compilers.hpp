@@ -12,7 +12,8 @@ namespace cudaenv::toolkit {
 struct HostCompiler {
   fs::path path;
   bool is_clang = false;
-  int version = 0;  ///< The major.
+  int version = 0;      ///< The major.
+  bool has_cxx = true;  ///< A gcc that was installed without its g++ has no cc1plus, which nvcc needs.
 
   /// `gcc 12`
   std::string describe() const;
@@ -21,13 +22,15 @@ struct HostCompiler {
   bool too_new_for(const Install& toolkit) const {
     return limit_in(toolkit) != 0 && version > limit_in(toolkit);
   }
+  /// Why that toolkit's nvcc cannot use it; empty when it can.
+  std::string misfit(const Install& toolkit) const;
   /// The C and the C++ driver of the same compiler; the path itself where there is no such sibling.
   fs::path c_driver() const;
   fs::path cxx_driver() const;
 };
 
 /// From a value as CC or `-ccbin` takes it: a name, a path, a folder, or `ccache gcc`. The compiler is
-/// run only when the names around it do not give its version.
+/// run only when the files around it do not show its version and its C++ half.
 std::optional<HostCompiler> identify_compiler(const std::string& value, const Environment& environment);
 
 /// The C++ compilers that the toolkit accepts, best first: on PATH, in gcc-toolsets, in conda

@@ -1,6 +1,7 @@
 """`doctor` on broken and healthy machines made of NVIDIA's real files, with a mock where a GPU is needed."""
 
 import re
+import socket
 
 import pytest
 from support import needs, trees
@@ -15,8 +16,8 @@ def test_the_cause_comes_first_and_its_fix_works(setup, name):
     words = case.build(setup)
     first = setup.doctor()[0]
     assert (first["code"], first["severity"]) == (case.code, case.severity), first
-    assert words in f"{first['message']}\n{first['evidence']}\n{first['fix']}"
-    assert first["evidence"] and first["fix"]
+    assert words in f"{first['message']}\n{first['evidence']}\n{first['fix']}\n{first['next']}"
+    assert first["evidence"] and (first["fix"] or first["next"])
     if case.paste:
         setup.paste(first["fix"])
         assert case.code not in [finding["code"] for finding in faults(setup.doctor())]
@@ -124,7 +125,9 @@ def minor_version_compatibility(setup):
 def test_a_healthy_machine_has_no_error_and_no_warning(setup, build):
     build(setup)
     assert faults(setup.doctor()) == []
-    assert "No problems found" in setup.box.cudaenv("doctor", env=setup.env).stdout
+    text = setup.box.cudaenv("doctor", env=setup.env).stdout
+    assert ("No problems found" in text) != ("No errors or warnings" in text)
+    assert "No problems found" not in text or "will fail" not in text
 
 
 PRELOADING_TORCH = """
@@ -175,25 +178,15 @@ def test_a_consequence_is_folded_under_its_cause_and_only_an_error_fails(setup):
     assert setup.box.json("doctor", env={"LD_LIBRARY_PATH": ":"})["ok"]
 
 
-@pytest.mark.parametrize("shell", ["bash", "zsh", "fish"])
-@pytest.mark.parametrize("hook", [True, False])
-def test_fixes_are_in_the_calling_shells_syntax(setup, open_shell, shell, hook):
-    BROKEN["appended_to_path"].build(setup)
-    BROKEN["bad_entries"].build(setup)
-    terminal = open_shell(shell, hook=hook, env=setup.env)
-    for fix in re.findall(r"fix: (.*)", terminal.type("cudaenv doctor"))[:2]:
-        terminal.type(fix)
-    assert terminal.release() == "12.9"
-    assert "No problems found" in terminal.type("cudaenv doctor")
-
-
-def test_markdown_hides_the_home_folder_and_the_user(setup):
+def test_the_report_hides_the_home_folder_the_user_and_the_host(setup):
+    host = socket.gethostname()
     setup.env |= {
         "USER": "rmendes",
-        "CUDA_HOME": f"{setup.home}/cuda:/scratch/rmendes/```\x1b[2J:/opt/rmendes2",
+        "CUDA_HOME": f"{setup.home}/cuda:/scratch/rmendes/```\x1b[2J:/opt/rmendes2:/mnt/{host}/cuda",
     }
-    report = setup.box.cudaenv("doctor", "--markdown", env=setup.env, status=1).stdout
-    assert "CUDA_HOME=~/cuda:/scratch/USER/```\\x1B[2J:/opt/rmendes2" in report
+    report = setup.box.cudaenv("doctor", "--report", env=setup.env, status=1).stdout
+    assert report == setup.box.cudaenv("doctor", "--markdown", env=setup.env, status=1).stdout
+    assert "CUDA_HOME=~/cuda:/scratch/USER/```\\x1B[2J:/opt/rmendes2:/mnt/HOST/cuda" in report
     assert str(setup.home) not in report
     assert "**error: cuda-home-wrong**\n\n````text\n" in report
 
@@ -228,10 +221,15 @@ def test_the_manual_has_every_code_that_the_rules_and_messages_give():
     manual = (needs.REPOSITORY / "docs/findings.md").read_text()
     assert re.findall(r"^## `(.*)`", manual, re.M) == codes
 
-    rules = "".join(file.read_text() for file in (source / "rules").iterdir())
+    of_logs = {"log_causes.cpp", "refutations.cpp"}
+    rules = "".join(file.read_text() for file in (source / "rules").iterdir() if file.name not in of_logs)
     by_rules = {code for code in codes if f'"{code}"' in rules}
-    assert by_rules == {case.code for case in BROKEN.values()}
-    lists = " ".join(re.findall(r"^(?:causes|notes) = (.*)", (source / "messages.toml").read_text(), re.M))
-    assert by_rules | set(re.findall(r'"(.*?)"', lists)) == set(codes)
+    cured = re.findall(
+        r'cure\(.*, "([a-z]+-[a-z-]+)"', (needs.REPOSITORY / "tests/real/test_fixes.py").read_text()
+    )
+    assert by_rules == {case.code for case in BROKEN.values()} | set(cured)
+    messages = "".join(file.read_text() for file in (source / "messages").iterdir())
+    lists = " ".join(re.findall(r"^(?:causes|also|notes) = (.*)", messages, re.M))
+    assert by_rules | set(re.findall(r'"(.*?)"', lists)) | {"not-reproduced"} == set(codes)
     for code, section in zip(codes, manual.split("\n## ")[1:], strict=True):
         assert ("`doctor` never gives" in section) == (code not in by_rules), code

@@ -17,6 +17,12 @@ MACHINES = {
     "(12.6) mismatches": "inherited_cuda_path",
     "Cuda error(35)": "paddle_newer_than_the_driver",
     "Compiled with WITH_GPU": "paddle_newer_than_the_driver",
+    "cuda_runtime_api.h: No such": "conda_prefix_as_home",
+    "__nvJitLinkCreate_12_8": "old_nvjitlink_ahead",
+    "Unable to load cuSPARSE": "old_nvjitlink_ahead",
+    "CUBLAS_STATUS_INVALID_VALUE": "old_nvjitlink_ahead",
+    "but linked against (8, 0, 3)": "other_cudnn_under_real_torch",
+    "parameter packs not expanded": "appended_to_path",
 }
 
 
@@ -122,9 +128,11 @@ def test_real_tools_failures(setup):
         f"echo 'int main() {{}}' | gcc -xc - -L{root}/lib64 -lcudnn": "unversioned-so-missing",
         "env PATH=/bin sh -c nvcc": "env-not-inherited",
         f"{load} libcufft.so.10": "cuda-major-missing",
-        f"LD_LIBRARY_PATH={conda('12.0') / LIB} {load} {cusparse}": "ld-path-shadows-wheel",
+        f"export LD_LIBRARY_PATH={conda('12.0') / LIB}; {load} {cusparse}": "mixed-toolkit-components",
     }.items():
-        text = setup.box.run("bash", "-c", f"{{ {command}; }} 2>&1 | cudaenv explain", env=setup.env).stdout
+        text = setup.box.run(
+            "bash", "-c", f"{{ {command}; }} &>log; cudaenv explain log", env=setup.env
+        ).stdout
         assert text.startswith(f"error: {code}\n"), (command, text)
 
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 from support import needs, trees
-from support.installing import closed_port, give_clients
+from support.installing import give_clients
 from support.sandbox import REPORTED
 from support.setups import faults
 
@@ -107,7 +107,6 @@ def assert_leads_to_the_runfile(text):
 
 def test_every_message_about_nvcc_10_2_leads_to_its_runfile(box, open_shell):
     give_clients(box)
-    box.env["CUDAENV_MIRROR"] = closed_port()
     shell = open_shell("bash")
     assert_leads_to_the_runfile(shell.type("cudaenv use 10.2", status=1))
     assert_leads_to_the_runfile(shell.type("cudaenv install 10.2 --from pip", status=1))

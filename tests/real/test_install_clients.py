@@ -7,7 +7,6 @@ import pytest
 from support import needs, trees
 from support.installing import (
     client_settings,
-    closed_port,
     fingerprint,
     give_clients,
     published,
@@ -16,6 +15,7 @@ from support.installing import (
 )
 from support.machine import USER
 from support.materials import CACHE
+from support.sandbox import closed_port
 
 PROGRAM = (
     '#include <cstdio>\n#include <cmath>\n__global__ void k() {}\nint main() { printf("%d", __GNUC__); }\n'

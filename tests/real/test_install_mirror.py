@@ -9,7 +9,6 @@ import pexpect
 import pytest
 from support import trees
 from support.installing import (
-    closed_port,
     fingerprint,
     install_from,
     mirror,
@@ -17,7 +16,7 @@ from support.installing import (
     second_home,
     statuses,
 )
-from support.sandbox import REPORTED, activated
+from support.sandbox import REPORTED, activated, closed_port
 
 __all__ = ["mirror"]
 

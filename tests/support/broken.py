@@ -287,7 +287,7 @@ def hand_made_link(setup):
     setup.prepend("LD_LIBRARY_PATH", root / "lib64")
     setup.machine.path("/usr/local/lib").mkdir()
     setup.machine.path("/usr/local/lib/libcudnn.so").symlink_to(conda("10.2") / "lib/libcudnn.so.7")
-    return "/usr/local/lib/libcudnn.so is a stale link"
+    return "/usr/local/lib/libcudnn.so leads to"
 
 
 @broken("nccl-version-clash", "warning")
@@ -428,7 +428,7 @@ def extension_of_another_abi(setup):
 def gpu_older_than_real_torch(setup):
     setup.driver(capability=61)
     setup.real_python("torch-cu12")
-    return "sm_70 sm_75 sm_80 sm_86 sm_90 sm_100 sm_120"
+    return "sm_70 sm_75 sm_80 sm_86 sm_89 sm_90 sm_90a sm_100"
 
 
 @broken("framework-without-gpu", "warning")

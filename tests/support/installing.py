@@ -1,12 +1,11 @@
 """Fixtures and checks for the tests of `install`."""
 
 import os
-import socket
 from pathlib import Path
 
 import pytest
 
-from support import needs
+from support import needs, trees
 from support.materials import CACHE
 from support.mirror import Mirror, sha256
 from support.sandbox import Sandbox
@@ -14,7 +13,7 @@ from support.sandbox import Sandbox
 
 @pytest.fixture
 def mirror(box):
-    """A mirror with nothing on offer yet. It is the sandbox's default, so NVIDIA's host is out of reach."""
+    """A mirror with nothing on offer yet. It is the sandbox's default."""
     served = Mirror(box.folder / "mirror")
     box.env["CUDAENV_MIRROR"] = served.url
     yield served
@@ -23,12 +22,6 @@ def mirror(box):
 
 def install_from(mirror, box, *words, **options):
     return box.cudaenv("install", *words, "--from", "nvidia", "--mirror", mirror.url, "--yes", **options)
-
-
-def closed_port():
-    with socket.socket() as unused:
-        unused.bind(("127.0.0.1", 0))
-        return f"http://127.0.0.1:{unused.getsockname()[1]}"
 
 
 def client_settings(cache=CACHE / "clients"):
@@ -46,7 +39,8 @@ def give_clients(box):
     box.env |= client_settings()
     folder = box.folder / "clients"
     folder.mkdir()
-    (folder / "micromamba").symlink_to(needs.program("micromamba"))
+    # Not a link: a private machine has a /usr/local of its own.
+    trees.place(Path(needs.program("micromamba")).resolve(), folder / "micromamba")
     (folder / "pip3").symlink_to(needs.material("wheels-cu13") / "bin/pip3")
     box.env["PATH"] = f"{folder}:{box.env['PATH']}"
 

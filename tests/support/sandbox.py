@@ -1,12 +1,19 @@
 """A private HOME and a plain environment in which to run cudaenv."""
 
 import json
+import socket
 import subprocess
 
 from support.needs import CUDAENV, SYSTEM_PATH, material
 
 # The statuses of a report that was made, whatever it found: neither bad usage nor a crash.
 REPORTED = (0, 1)
+
+
+def closed_port():
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        return f"http://127.0.0.1:{unused.getsockname()[1]}"
 
 
 class Sandbox:
@@ -26,6 +33,7 @@ class Sandbox:
             "LANG": "C.UTF-8",
             "TMPDIR": str(folder / "tmp"),
             "CUDAENV_SITE": str(folder / "site"),
+            "CUDAENV_MIRROR": closed_port(),  # So that no test asks NVIDIA's host.
         }
 
     def environment(self, changes=None):

@@ -1,6 +1,7 @@
 """The pieces from which tests put together healthy and broken machines."""
 
 import json
+import os
 import subprocess
 import zipfile
 from pathlib import Path
@@ -116,26 +117,34 @@ class Setup:
             *flags,
         )
 
-    def wheel(self, name, version, files, install=True):
+    def wheel(self, name, version, files, install=True, requires=()):
         """A wheel that the venv's real pip finds with no index."""
         info = f"{name.replace('-', '_')}-{version}.dist-info"
         files = files | {
-            f"{info}/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n",
+            f"{info}/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
+            + "".join(f"Requires-Dist: {one}\n" for one in requires),
             f"{info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
         }
         path = self.box.write(f"wheels/{info.removesuffix('.dist-info')}-py3-none-any.whl", "")
         with zipfile.ZipFile(path, "w") as archive:
             for file, text in (files | {f"{info}/RECORD": "".join(f"{f},,\n" for f in files)}).items():
                 archive.writestr(file, text)
-        if not (self.site / "pip").exists():
-            trees.place(Path(pip.__file__).parent, self.site / "pip")
+        self.give_pip()
         self.env |= {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": path.parent, "PIP_CONFIG_FILE": "/dev/null"}
         if install:
-            self.box.run("python3", "-m", "pip", "install", name, env=self.env)
+            self.box.run("python3", "-m", "pip", "install", "--no-deps", path, env=self.env)
+
+    def give_pip(self):
+        if not (self.site / "pip").exists():
+            trees.place(Path(pip.__file__).parent, self.site / "pip")
 
     def paste(self, command):
-        """Runs a command in bash, and keeps the variables that it leaves."""
-        done = self.box.run("bash", "-c", f"{{ {command}\n}} >&2 && /usr/bin/env -0", env=self.env)
+        """Runs a command in bash, at a terminal that agrees to licences, and keeps its variables."""
+        keyboard, terminal = os.openpty()
+        with open(keyboard, "wb", buffering=0) as keys, open(terminal, "rb"):
+            keys.write(b"y\ny\n")
+            script = f"{{ {command}\n}} <{os.ttyname(terminal)} >&2 && /usr/bin/env -0"
+            done = self.box.run("bash", "-c", script, env=self.env)
         self.env = dict.fromkeys(self.box.env) | parse_environment(done.stdout)
 
     def use(self, request):
@@ -148,8 +157,13 @@ class Setup:
         assert (report["schema"], report["ok"], done.returncode) == (1, not has_error, int(has_error))
         return report["findings"]
 
-    def explain(self, log):
-        return self.box.json("explain", env=self.env, stdin=log)["findings"]
+    def explain(self, log, *arguments):
+        return self.box.json("explain", *arguments, env=self.env, stdin=log)["findings"]
+
+    def attempt(self, command):
+        """What a bash command printed if it failed, or else None."""
+        done = self.box.run("bash", "-c", f"{command}\nexit $?", env=self.env, status=tuple(range(256)))
+        return done.stdout + done.stderr if done.returncode else None
 
 
 def faults(findings):

@@ -127,7 +127,7 @@ struct Build : Command {
 
   void show_plan(const build::Plan& plan, const build::Steps& steps, const Environment& variables) const {
     Strings commands = plan.installs_due;
-    std::ranges::transform(steps.commands, std::back_inserter(commands), dialect::command_line);
+    for (const Strings& command : steps.commands) commands.push_back(dialect::command_line(command));
     Json changed = Json::object();
     for (const auto& [name, value] :
          steps.commands.empty() ? dialect::Change() : dialect::difference(environment, variables)) {

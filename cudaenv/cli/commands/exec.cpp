@@ -1,5 +1,6 @@
 #include "base/process.hpp"
 #include "cli/commands.hpp"
+#include "compat/runfiles.hpp"
 
 namespace cudaenv::cli {
 
@@ -13,8 +14,8 @@ struct Exec : Command {
     const SwitchPlan plan = plan_to(Depth::activate);
     if (plan.selection && !plan.selection->reason.empty()) warn(plan.selection->reason);
     if (plan.selection && !plan.selection->toolkit().has("nvcc"))
-      warn("{} has no compiler, so a build will fail or skip CUDA; `cudaenv build` gets one",
-           plan.selection->toolkit().name);
+      warn("{} has no compiler, so a build will fail or skip CUDA; {}", plan.selection->toolkit().name,
+           compat::how_to_get_nvcc(plan.selection->toolkit().release));
     become(program, plan.switched());
   }
 };

@@ -8,9 +8,11 @@ namespace cudaenv::cli {
 
 struct Explain : Command {
   std::string log = "-";
+  bool elsewhere = false;
 
   void add_options(CLI::App& app) {
     app.add_option("LOG", log, "the output of what failed; stdin by default");
+    app.add_flag("--elsewhere", elsewhere, "the log is from another machine, so do not examine this one");
     add_shared(app, {gpu_option, python_option, json_flag});
   }
 
@@ -40,11 +42,18 @@ struct Explain : Command {
     python();  // A bad --python is refused before a long build, not after it.
     const Gpus named = gpus_to_diagnose(*this);
     Findings causes;
-    if (const std::vector<doctor::LogMatch> matches = read_log(); !matches.empty())
-      causes = explain(
-          matches, doctor::gather_facts(environment, python(), dialect::calling_shell(environment), named));
+    const dialect::Shell shell = dialect::calling_shell(environment);
+    if (const std::vector<doctor::LogMatch> matches = read_log(); elsewhere) {
+      causes =
+          causes_of(matches, {.shell = shell, .gpus = named, .sign_of_elsewhere = "--elsewhere was given"});
+    } else if (!matches.empty()) {
+      causes = explain(matches, doctor::gather_facts(environment, python(), shell, named));
+    }
     if (json) return print_json({{"findings", json_of(causes)}});
-    if (causes.empty()) print("nothing recognised: the log has no CUDA failure that cudaenv knows");
+    if (causes.empty())
+      print(
+          "nothing recognised: the log has no CUDA failure that cudaenv knows, so the fault may be in the "
+          "program");
     std::vector<Row> others;
     for (const Finding& cause : causes) {
       if (cause.severity == Severity::note) {
@@ -55,7 +64,7 @@ struct Explain : Command {
       print_finding(cause);
     }
     if (others.empty()) return;
-    print_bytes("\nLess likely, and not seen on this machine:\n");
+    print_bytes("\nLess likely:\n");
     print_table(others, "  ");
   }
 };

@@ -53,7 +53,7 @@ struct Use : Command {
     for (const fs::path& project : projects) {
       for (const auto& build : activation::stale_builds(toolkit, project, plan.base, plan.python))
         add_once(stale, fmt::format("{} was made with {}; clear it with `{}`", places.show(build.file),
-                                    places.show(build.compiler), build.remedy));
+                                    places.show(build.compiler), dialect::command_line(build.remedy)));
     }
     warn_of_each(stale);
   }

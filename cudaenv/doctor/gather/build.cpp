@@ -1,7 +1,10 @@
 // What a build would meet: the toolkit's files, the host compilers, glibc and old caches.
 
+#include <climits>
+
 #include "doctor/gather/gather.hpp"
 #include "toolkit/file_versions.hpp"
+#include "toolkit/reading.hpp"
 
 namespace cudaenv::doctor {
 namespace {
@@ -21,34 +24,53 @@ bool has_usual_layout(toolkit::Layout layout, const fs::path& home, const fs::pa
          !expand(home, "lib*/libcudart.so").empty();
 }
 
-}  // namespace
-
-void gather_build(Facts& facts, const Contents& files) {
-  const Install& toolkit = *facts.toolkit;
+BuildFiles build_files_of(const Install& toolkit, const Contents& files,
+                          const std::optional<HostCompiler>& host) {
   const fs::path header = files.find("include/cuda_runtime_api.h");
-  facts.build_files = {
+  BuildFiles found{
       .missing_core = missing_from(files, {"include/cuda_runtime.h", "bin/ptxas"}),
       .missing_math_headers =
           missing_from(files, {"include/cublas_v2.h", "include/cusparse.h", "include/cusolverDn.h"}),
       .has_cudnn_header = !files.find("include/cudnn.h").empty() || is_file("/usr/include/cudnn.h"),
-      .has_usual_layout = has_usual_layout(toolkit.layout, facts.toolkit_home, header),
       .runtime_header = {header, header_version(header, *toolkit::library_info("cudart"))},
       .host_config = files.find("include/crt/host_config.h"),
       .math_header = files.find("include/crt/math_functions.h")};
-  const auto& host = facts.host_compiler = activation::compiler_of_nvcc(toolkit, facts.environment);
   // conda's compilers bring their own C library headers.
-  if (host && !contains(name_of(real_path(host->path)), "-conda-") &&
-      !facts.build_files.math_header.empty()) {
-    facts.build_files.glibc = toolkit::glibc_of_headers();
-    facts.build_files.glibc_break = toolkit::glibc_clash(toolkit.release, facts.build_files.math_header);
-  }
+  if (host && !contains(name_of(real_path(host->path)), "-conda-") && !found.math_header.empty())
+    found.glibc_break = toolkit::glibc_clash(toolkit.release, found.math_header);
+  return found;
+}
+
+}  // namespace
+
+void gather_build(Facts& facts, const Contents& files) {
+  const Install& toolkit = *facts.toolkit;
+  facts.host_compiler = activation::compiler_of_nvcc(toolkit, facts.environment);
+  facts.build_files = build_files_of(toolkit, files, facts.host_compiler);
+  facts.build_files.has_usual_layout =
+      has_usual_layout(toolkit.layout, facts.toolkit_home, facts.build_files.runtime_header.path);
+  facts.glibc = toolkit::glibc_of_headers();
   facts.named_compilers = activation::named_compilers(facts.environment);
   facts.torch_limits = python::TorchLimits::of(facts.python, toolkit.release);
   if (facts.torch_limits.exist()) facts.torch_compiler = python::compiler_of_torch(facts.environment);
-  if (!host || host->too_new_for(toolkit) ||
-      (facts.torch_compiler && facts.torch_limits.refuse(*facts.torch_compiler)))
-    facts.fitting_compilers = compilers_for(toolkit, facts.environment);
   facts.stale_builds = activation::stale_builds(toolkit, working_folder(), facts.environment, facts.python);
+}
+
+void gather_choices(Facts& facts) {
+  if (facts.has_choices) return;
+  facts.has_choices = true;
+  facts.installs = find_installs(facts.environment);
+  facts.glibc = toolkit::glibc_of_headers();
+  facts.all_compilers = compilers_for(Install{.max_gcc = INT_MAX, .max_clang = INT_MAX}, facts.environment);
+  for (KnownInstall& install : facts.installs) {
+    if (!install.has("nvcc")) continue;
+    const auto host = std::ranges::find_if(
+        facts.all_compilers, [&](const HostCompiler& one) { return one.misfit(install).empty(); });
+    install.build_files =
+        build_files_of(install, contents_of(install),
+                       host == facts.all_compilers.end() ? std::nullopt : std::optional(*host));
+    install.torch_limits = python::TorchLimits::of(facts.python, install.release);
+  }
 }
 
 }  // namespace cudaenv::doctor

@@ -3,6 +3,7 @@
 #include "activation/record.hpp"
 #include "doctor/diagnosis.hpp"
 #include "doctor/gather/gather.hpp"
+#include "doctor/remedies/remedies.hpp"
 #include "probe/verify.hpp"
 #include "toolkit/reading.hpp"
 
@@ -23,6 +24,7 @@ void look_at_entries(Facts& facts) {
   for (const std::string name : {"PATH", "LD_LIBRARY_PATH"}) {
     for (const std::string& entry : facts.entries_of(name)) {
       look_at(facts, entry);
+      look_at(facts, as_meant(facts, entry));
       look_at(facts, absolute_path(entry));  // As the loader and `Environment::folders` spell it.
     }
     for (const RcLine& line : facts.rc_lines) {
@@ -62,17 +64,35 @@ Contents run_probe(Facts& facts, VerifyOptions options) {
   return options.expected ? contents_of(*options.expected) : Contents();
 }
 
-/// The search for installs is the dearest step, and only a fault makes it worth while.
-bool needs_installs(const Facts& facts) {
+/// Only a fault makes the search for toolkits worth while.
+bool needs_choices(Facts& facts) {
   const bool link_has_nvcc = facts.link_toolkit && facts.link_toolkit->has("nvcc");
   if (facts.link.type == link::LinkState::Type::link && !link_has_nvcc) return true;
   const Strings mended_without_toolkit = words(
       "wsl-libcuda wrong-libcuda driver-not-usable selection-unavailable env-var-mistake "
       "wheel-file-collision ld-path-shadows-wheel stale-build-cache cxx-abi-mismatch wheel-missing-sm "
       "framework-without-gpu smi-is-not-toolkit");
-  return std::ranges::any_of(diagnose(facts), [&](const Finding& finding) {
-    return !includes(mended_without_toolkit, finding.code);
-  });
+  facts.is_trial = true;
+  const Findings findings = diagnose(facts);
+  facts.is_trial = false;
+  return std::ranges::any_of(
+      findings, [&](const Finding& finding) { return !includes(mended_without_toolkit, finding.code); });
+}
+
+Strings lost_names(const Facts& facts) {
+  Strings names;
+  for (const Import& one : facts.imports) {
+    for (const Library& library : one.loads) {
+      if (library.path.empty() && is_gpu_library(library.name)) names.push_back(library.name);
+    }
+  }
+  for (const Package& package : facts.packages) {
+    for (const NativeFile& file : package.files) {
+      append(names, file.linked_in_vain);
+      append(names, file.opened_in_vain);
+    }
+  }
+  return names;
 }
 
 }  // namespace
@@ -108,30 +128,27 @@ Facts gather_facts(const Environment& environment, const std::optional<Python>& 
                               .temporary = facts.places.temporary};
   gather_rc_lines(facts, home_of_user(facts));
   look_at_entries(facts);
+  gather_installer(facts);
   gather_driver(facts);
   gather_selection(facts);
   gather_toolkits(facts, options);
   const Contents files = run_probe(facts, options);
   if (facts.can_compile()) gather_build(facts, files);
   gather_libraries(facts, files);
-  if (python) gather_python(facts);
+  if (python) {
+    const std::vector<Framework> frameworks = frameworks_of(*python);
+    gather_distributions(facts, frameworks);
+    gather_python(facts, frameworks);
+    gather_package_needs(facts);
+  }
   const fs::path setup = working_folder() / "setup.py";
   if (facts.sign_of_compiling.empty() && contains(read_or_empty(setup), "CUDAExtension"))
     facts.sign_of_compiling = setup;
-  if (needs_installs(facts)) facts.installs = find_installs(environment);
+  facts.is_in_project =
+      !first_existing(working_folder(), words("setup.py pyproject.toml CMakeLists.txt Makefile")).empty();
+  if (needs_choices(facts)) gather_choices(facts);
+  gather_stray_copies(facts, lost_names(facts));
   return facts;
-}
-
-Findings explain(const std::vector<LogMatch>& matches, Facts facts) {
-  for (const LogMatch& match : matches) {
-    if (!match.family->about.empty() && facts.installs.empty())
-      facts.installs = find_installs(facts.environment);
-    if (match.family->about != "symbol") continue;
-    for (KnownInstall& install : facts.installs) {
-      if (has_symbol(install, match.subject, "")) install.symbols.push_back(match.subject);
-    }
-  }
-  return causes_of(matches, facts);
 }
 
 }  // namespace cudaenv::doctor

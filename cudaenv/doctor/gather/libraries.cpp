@@ -65,7 +65,9 @@ void gather_links(Facts& facts, const Contents& files) {
           is_within(link.target, "/etc/alternatives") || same_file(link.real.parent_path(), folder);
       if (is_packaged || !includes(system, folder)) continue;
       const fs::path own = real_path(files.find("lib/" + files.soname(toolkit::stem_of(name))));
-      if (is_file(own) && !same_file(own, link.real)) link.toolkits_own = own;
+      // A link under another major's soname serves other programs, and hides nothing.
+      const bool is_rival = name.ends_with(".so") || name == files.soname(toolkit::stem_of(name));
+      if (is_rival && is_file(own) && !same_file(own, link.real)) link.toolkits_own = own;
     }
   }
 }

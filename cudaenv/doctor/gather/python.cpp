@@ -1,4 +1,4 @@
-// Python's distributions, and what each framework would load and run.
+// What each framework would load and run.
 
 #include "doctor/gather/gather.hpp"
 
@@ -7,42 +7,19 @@
 namespace cudaenv::doctor {
 namespace {
 
-std::string family_of(const std::string& name) {
-  const std::string stem = name.substr(0, name.rfind('-'));
-  const std::string suffix = name.substr(stem.size());
-  const bool is_variant = is_one_of(suffix, {"-gpu", "-cpu", "-openvino"});
-  return is_variant || starts_with_any(suffix, {"-cu1", "-cuda1", "-cuda9"}) ? stem : name;
-}
-
-/// The lists of files show that two of a family collide, and who installed an extension that must be rebuilt.
-void gather_records(Facts& facts) {
-  bool needs_owner = false;
-  for (const Import& one : facts.imports) {
-    for (const Unresolved& lack : one.unresolved) needs_owner = needs_owner || one.needs_rebuild(lack);
-  }
-  for (Distribution& wheel : facts.distributions) {
-    if (!needs_owner && std::ranges::count(facts.distributions, wheel.family, &Distribution::family) < 2)
-      continue;
-    const std::string record = read_or_empty(wheel.folder / "RECORD", std::size_t{16} << 20U);
-    for (const std::string& line : split(record, '\n')) {
-      if (toolkit::is_shared_library(before(line, ","))) wheel.libraries.emplace_back(before(line, ","));
-    }
-  }
-}
-
-/// The modules at the top of site-packages and of each package that link to the framework.
-Paths installed_extensions(const Python& python, const Framework& framework) {
+/// The modules at the top of site-packages and of each package that link to the framework. A `lib*.so` is
+/// often one of several variants, of which the package picks one, and a deeper module may be optional.
+Paths installed_extensions(const Facts& facts, const Framework& framework) {
   Paths found;
-  for (const fs::path& site : framework.linked_libraries.empty() ? Paths() : python.site_folders) {
-    append(found, expand(site, "*.so"));
-    for (const std::string& name : list_names(site)) {
-      if (!contains(name, ".") && site / name != framework.folder) append(found, expand(site / name, "*.so"));
+  for (const Package& package : facts.packages) {
+    for (const NativeFile& file : package.files) {
+      const fs::path folder = file.path.parent_path();
+      const Paths& sites = facts.python->site_folders;
+      if (file.framework == framework.name && file.is_module &&
+          (includes(sites, folder) || includes(sites, folder.parent_path())))
+        found.push_back(file.path);
     }
   }
-  // A `lib*.so` is often one of several variants, of which the package picks one.
-  std::erase_if(found, [&](const fs::path& file) {
-    return name_of(file).starts_with("lib") || !framework.is_linked_by(file);
-  });
   return found;
 }
 
@@ -50,7 +27,7 @@ Paths cached_torch_extensions(const Facts& facts, const Version& cuda) {
   for (const fs::path& chosen : facts.environment.folders("TORCH_EXTENSIONS_DIR"))
     return expand(chosen, "*/*.so");
   const Paths xdg = facts.environment.folders("XDG_CACHE_HOME");
-  const Version version = Version::first_dotted(name_of(real_path(facts.python->interpreter)));
+  const Version& version = facts.python_version;
   const std::string tag = version.empty() ? "*" : fmt::format("{}{}", version[0], version[1]);
   return expand(xdg.empty() ? facts.places.home / ".cache" : xdg[0],
                 fmt::format("torch_extensions/py{}_cu{}{}/*/*.so", tag, cuda[0], cuda[1]));
@@ -113,12 +90,12 @@ Library library_facts(const loader::Load& load, const Import& one, const Python&
 void gather_loads(const Facts& facts, Import& one) {
   LoadPlan plan(facts.environment, facts.python->interpreter);
   open_framework(plan, one.framework, *facts.python);
-  one.installed_extensions = installed_extensions(*facts.python, one.framework);
+  one.installed_extensions = installed_extensions(facts, one.framework);
   for (const fs::path& file : one.installed_extensions) plan.open(file.string());
   for (const fs::path& file : one.cached_extensions) plan.open(file.string());
   one.unresolved = unresolved_in(plan);
   for (const loader::Load& load : plan.loads()) one.loads.push_back(library_facts(load, one, *facts.python));
-  if (std::ranges::count(facts.distributions, "nvidia-cudnn-frontend", &Distribution::name) == 0) return;
+  if (facts.distribution("nvidia-cudnn-frontend") == nullptr) return;
   const loader::LibrarySearch search(facts.environment);
   for (const char* name : {"libcudart.so.12", "libcudart.so.13"}) {
     const fs::path path = one.find(name) != nullptr ? one.find(name)->path : search.find(name);
@@ -135,15 +112,8 @@ const Library* Import::find(const std::string& name) const {
   return found == loads.end() ? nullptr : &*found;
 }
 
-void gather_python(Facts& facts) {
-  facts.python_is_condas = is_folder(facts.python->prefix / "conda-meta");
-  for (const fs::path& site : facts.python->site_folders) {
-    for (const fs::path& folder : expand(site, "*.dist-info")) {
-      const std::string name = replace_all(lower(before(name_of(folder), "-")), "_", "-");
-      facts.distributions.push_back({name, python::version_of_dist_info(folder), folder, family_of(name)});
-    }
-  }
-  for (const Framework& framework : frameworks_of(*facts.python)) {
+void gather_python(Facts& facts, const std::vector<Framework>& frameworks) {
+  for (const Framework& framework : frameworks) {
     Import& one = facts.imports.emplace_back(Import{.framework = framework});
     if (framework.cuda.empty()) continue;
     one.wheels = wheel_libraries(*facts.python, framework.cuda[0]);
@@ -158,7 +128,6 @@ void gather_python(Facts& facts) {
     if (!facts.gpus.empty()) one.gpu_code = gpu_code_of(framework);
     gather_loads(facts, one);
   }
-  gather_records(facts);
 }
 
 }  // namespace cudaenv::doctor

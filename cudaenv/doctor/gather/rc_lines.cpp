@@ -93,15 +93,18 @@ struct RcReader {
     for (const std::string& line : split(read_or_empty(file), '\n')) {
       ++number;
       if (line.size() > longest_value) continue;
-      for (const Strings& statement : statements_of(trim(line))) {
-        if (statement.empty()) continue;
+      std::vector<Strings> statements = statements_of(trim(line));
+      std::erase(statements, Strings());
+      for (const Strings& statement : statements) {
         if (statement.size() == 2 && is_one_of(statement[0], {".", "source"})) {
           const fs::path sourced = filled_in(statement[1], "");
           if (sourced.is_absolute()) read(sourced);
         }
-        for (const auto& [name, value] : assignments_in(statement)) {
+        const Assignments assignments = assignments_in(statement);
+        for (const auto& [name, value] : assignments) {
           lines.push_back({file, number, std::string(trim(line)), name, filled_in(value, name),
-                           line.find_first_of(" \t") == 0});
+                           line.find_first_of(" \t") == 0, value,
+                           statements.size() == 1 && assignments.size() == 1 && !trim(line).ends_with('\\')});
           if (!known.has(name)) known.set(name, lines.back().value);
         }
       }

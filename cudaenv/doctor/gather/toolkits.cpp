@@ -2,6 +2,7 @@
 
 #include "doctor/gather/gather.hpp"
 #include "probe/compiler_check.hpp"
+#include "toolkit/file_versions.hpp"
 #include "toolkit/reading.hpp"
 
 namespace cudaenv::doctor {
@@ -93,6 +94,10 @@ void gather_toolkits(Facts& facts, const VerifyOptions& options) {
   const std::string& cudacxx = environment.get("CUDACXX");
   facts.has_bad_cudacxx = !cudacxx.empty() && environment.find_typed_program(cudacxx).empty() &&
                           environment.find_typed_program(std::string(before(cudacxx, " "))).empty();
+  if (const fs::path ptxas = environment.find_program("ptxas"); !ptxas.empty()) {
+    const bool is_toolkits = facts.toolkit && is_within(real_path(ptxas), facts.toolkit->root);
+    if (!is_toolkits) facts.first_ptxas = {ptxas, toolkit::nvcc_file_version(ptxas).release()};
+  }
   facts.link = link::LinkState::of(link::default_link);
   for (const char* path : {"/usr/bin", "/usr/local", link::default_link, "/usr/local/cuda/compat"})
     look_at(facts, path);

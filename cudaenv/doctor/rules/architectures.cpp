@@ -12,14 +12,21 @@ bool compiles_for(const Install& toolkit, const Gpu& gpu) {
   return toolkit.has("nvcc") && includes(compat::capabilities_of(toolkit.release), gpu.capability);
 }
 
-/// A toolkit for all the GPUs where there is such a release, else for the one at fault.
-Fix toolkit_for(const Facts& facts, Gpus gpus, const Gpu& at_fault) {
-  if (nearest_release_for(facts.toolkit->release, gpus).empty()) gpus = {at_fault};
-  const auto suits = [&](const Install& other) {
-    return std::ranges::all_of(gpus, [&](const Gpu& gpu) { return compiles_for(other, gpu); }) &&
-           facts.driver.fit(other.release) != DriverFit::too_old;
-  };
-  return switch_or_install(facts, suits, nearest_release_for(facts.toolkit->release, gpus));
+Remedy toolkit_for(const Facts& facts, const Gpus& gpus) {
+  const auto suits = [&](const Install& other) { return gpu_beyond_cuda(other.release, gpus) == nullptr; };
+  return get_toolkit(facts, {suits, nearest_release_for(facts.toolkit->release, gpus)});
+}
+
+/// Where no toolkit will do, the list loses what this nvcc does not know.
+Remedy mend_list(const Facts& facts, const std::string& name, const Gpus& listed) {
+  Remedy remedy = toolkit_for(facts, listed);
+  Strings known;
+  for (const Gpu& gpu : listed) {
+    if (compiles_for(*facts.toolkit, gpu))
+      known.push_back(name == "CUDAARCHS" ? std::to_string(gpu.capability) : capability_text(gpu.capability));
+  }
+  const bool drops_target = gpu_beyond_cuda(facts.toolkit->release, facts.gpus) != nullptr;
+  return remedy.empty() && !drops_target ? replace_value(facts, name, join(known, ";")) : remedy;
 }
 
 /// From `8.6 9.0+PTX` or `86;90-real`.
@@ -46,7 +53,7 @@ void check_nvcc(const Facts& facts, Reporter& report) {
       report(error, "build-arch-unsupported",
              fmt::format("{} asks for {}, but CUDA {} {}", name, capability_text(gpu->capability), release,
                          range),
-             origin_of(facts, name), toolkit_for(facts, listed, *gpu));
+             origin_of(facts, name), mend_list(facts, name, listed));
       return;
     }
   }
@@ -54,7 +61,7 @@ void check_nvcc(const Facts& facts, Reporter& report) {
     const bool matters = facts.gpu_framework() == nullptr && !is_listed;
     report(matters ? error : once_compiled(facts, warning), "build-arch-unsupported",
            fmt::format("nvcc cannot compile for {}: CUDA {} {}", gpu->describe(), release, range),
-           facts.toolkit_home / "bin/nvcc", toolkit_for(facts, facts.gpus, *gpu));
+           facts.toolkit_home / "bin/nvcc", toolkit_for(facts, facts.gpus));
   } else if (facts.driver.gpus.empty() && !is_listed && !facts.sign_of_compiling.empty() &&
              facts.gpu_framework("torch") != nullptr) {
     Strings targets;
@@ -63,8 +70,7 @@ void check_nvcc(const Facts& facts, Reporter& report) {
     if (targets.empty()) targets = {(is_too_old ? known.back() : "8.0") + "+PTX"};
     report(note, "build-arch-unsupported",
            "With no GPU in sight, torch must be told which architectures to compile extensions for",
-           "TORCH_CUDA_ARCH_LIST is not set",
-           set_variable(facts, "TORCH_CUDA_ARCH_LIST", join(targets, ";")));
+           "TORCH_CUDA_ARCH_LIST is not set", Remedy::set("TORCH_CUDA_ARCH_LIST", join(targets, ";")));
   }
 }
 
@@ -76,15 +82,11 @@ void check_gpu_code(const Facts& facts, const Import& one, Reporter& report) {
   const auto gpu = std::ranges::find_if(facts.gpus, [&](const Gpu& it) { return lacks_code_for(one, it); });
   if (gpu == facts.gpus.end()) return;
   const Framework& framework = one.framework;
-  const Version release = nearest_release_for(framework.cuda, {*gpu});
-  const bool has_other_build = !framework.builds_by_index.empty() && !release.empty();
-  // A release may know an old GPU that its wheels have dropped, so go one further back.
-  const Version wanted = release == framework.cuda ? Version{release[0], release[1] - 1} : release;
   const std::string holds = fmt::format("{} holds {}", framework.folder, one.gpu_code.all);
   report(error, "wheel-missing-sm",
          fmt::format("{} has no code for {}. The toolkit plays no part; it takes another build",
                      framework.describe(), gpu->describe()),
-         holds, has_other_build ? install_build(facts, framework, wanted) : "");
+         holds, install_build(facts, framework));
 }
 
 /// The cuDNN that native programs load.
@@ -93,16 +95,13 @@ void check_native_cudnn(const Facts& facts, Reporter& report) {
   if (cudnn == nullptr || cudnn->is_pythons) return;
   const Gpu* gpu = gpu_beyond_cudnn(cudnn->version, facts.gpus);
   if (gpu == nullptr) return;
-  const Version from = facts.toolkit ? facts.toolkit->release : compat::known_releases().back();
-  const Version release = nearest_release_for(from, {*gpu});
-  const Install* kept = best_toolkit(
-      facts, [&](const Install& other) { return release == from && is_same_toolkit(facts.toolkit, other); });
-  const Strings request{kept != nullptr ? kept->name : release.string(),
-                        "cudnn=" + last_cudnn_for(*gpu).string()};
+  const ToolkitWish older{.release = facts.toolkit ? facts.toolkit->release : Version(),
+                          .compiles = false,
+                          .addons = {"cudnn=" + last_cudnn_for(*gpu).string()}};
   const Import* leader = facts.gpu_framework();
   const bool has_own = leader != nullptr && !leader->cudnn_wheel.version.empty();
   report(has_own ? warning : error, "cudnn-wrong-or-split", compat::cudnn_misfit(cudnn->version, {*gpu}),
-         cudnn->path, "cudaenv install " + command_line(request) + " && " + switch_to(facts, request));
+         cudnn->path, get_toolkit(facts, older));
 }
 
 /// The cuDNN that a framework's wheels bring. One that was built against it cannot take an older one.
@@ -118,7 +117,7 @@ void check_cudnn_wheel(const Facts& facts, const Import& one, Reporter& report) 
   report(error, takes_older ? "cudnn-wrong-or-split" : "wheel-missing-sm",
          fmt::format("{} comes with cuDNN {}, which has no code for {}", framework.describe(),
                      version.head(3), gpu->describe()),
-         path, takes_older ? pip(facts, {"install", older}) : "");
+         path, takes_older ? pip(facts, {"install", older}) : install_build(facts, framework));
 }
 
 void check_triton(const Facts& facts, const Import& one, Reporter& report) {
@@ -131,9 +130,8 @@ void check_triton(const Facts& facts, const Import& one, Reporter& report) {
            fmt::format(
                "Triton runs its own ptxas, of CUDA {}, which does not know {}, so torch.compile will fail",
                release, ptxas.gpu.describe()),
-           path,
-           newer != nullptr ? set_variable(facts, ptxas.variable, newer->ptxas.string())
-                            : "cudaenv install " + nearest_release_for(release, {ptxas.gpu}).string());
+           path, newer != nullptr ? Remedy::set(ptxas.variable, newer->ptxas.string()) : Remedy())
+        .next = newer != nullptr ? "" : "cudaenv list --remote";
     return;
   }
 }
@@ -143,17 +141,9 @@ void check_libdevice(const Facts& facts, const Import& one, Reporter& report) {
   const int cuda = one.framework.cuda[0];
   Evidence evidence;
   for (const fs::path& root : one.without_libdevice) evidence.add("not under " + root.string());
-  std::string fix =
+  Remedy fix =
       pip(facts, {"install", cuda > 12 ? "nvidia-cuda-nvcc" : fmt::format("nvidia-cuda-nvcc-cu{}", cuda)});
-  const auto has_it = [&](const KnownInstall& other) {
-    return other.release[0] == cuda && other.has_libdevice;
-  };
-  if (const Install* owner = best_toolkit(facts, has_it)) {
-    Strings flags = words(facts.environment.get("XLA_FLAGS"));
-    std::erase_if(flags, [](const std::string& flag) { return flag.starts_with(xla_data_flag); });
-    flags.push_back(xla_data_flag + owner->root.string());
-    fix = set_variable(facts, "XLA_FLAGS", join(flags, " "));
-  }
+  if (Remedy flags = point_xla_at_libdevice(facts, {cuda}); !flags.empty()) fix = flags;
   report(facts.driver.present() ? warning : note, "jit-tool-missing-or-old",
          "XLA, the compiler inside " + one.framework.name +
              ", will not find nvvm/libdevice. It ignores CUDA_HOME",

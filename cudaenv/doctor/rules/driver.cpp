@@ -1,12 +1,11 @@
-// Which libcuda is loaded, whether it works, and whether it is new enough.
+// Which libcuda is loaded, and whether it is new enough.
 
-#include "doctor/rules/rules.hpp"
+#include "doctor/rules/unusable_driver.hpp"
 
 namespace cudaenv::doctor {
 namespace {
 
 namespace cuda_error = machine::cuda_error;
-using machine::Container;
 constexpr int nvml_version_mismatch = 18;
 
 std::string real_folder_name(const Facts& facts, const fs::path& library) {
@@ -40,7 +39,7 @@ bool is_of_another_driver(const Facts& facts) {
 }
 
 /// Stops the loader from finding the winner.
-std::string demote_winner(const Facts& facts) {
+Remedy demote_winner(const Facts& facts) {
   const std::vector<LibraryHit>& copies = facts.driver.copies;
   const DriverFiles& files = facts.driver_files;
   const fs::path folder = copies[0].path.parent_path();
@@ -50,7 +49,7 @@ std::string demote_winner(const Facts& facts) {
   if (copies.size() > 1) return put_first(facts, "LD_LIBRARY_PATH", copies.back().path.parent_path());
   const std::string& file = files.loader_file.string();
   if (file.empty()) return {};
-  return as_owner_of(facts, "/etc", {"mv", file, file + ".off"}) + " && " +
+  return as_owner_of(facts, "/etc", {"mv", file, file + ".off"}) +
          as_owner_of(facts, "/etc", {"/sbin/ldconfig"});
 }
 
@@ -95,99 +94,6 @@ void check_unversioned_libcuda(const Facts& facts, Reporter& report) {
   }
 }
 
-/// Empty for a kind of container whose way of passing GPUs is unknown.
-std::string start_with_gpus(Container container) {
-  const std::map<Container, std::string> commands{
-      {Container::docker, "docker run --gpus all IMAGE"},
-      {Container::podman, "podman run --device nvidia.com/gpu=all IMAGE"},
-      {Container::apptainer, "apptainer run --nv IMAGE"},
-      {Container::singularity, "singularity run --nv IMAGE"},
-      {Container::kubernetes, "kubectl set resources deployment/NAME --limits=nvidia.com/gpu=1"}};
-  return commands.contains(container) ? commands.at(container) : "";
-}
-
-Finding unusable(std::string message, Strings evidence, std::string fix = {}, Severity severity = error) {
-  return {"driver-not-usable", severity, std::move(message), std::move(evidence), std::move(fix)};
-}
-
-Finding absent_driver(const Facts& facts) {
-  const DriverFacts& driver = facts.driver;
-  const std::string kernel = driver.is_jetson ? "Jetson's" : driver.kernel_version;
-  const bool has_module = !kernel.empty();
-  const std::string library = driver.library().string();
-  Strings evidence{has_module ? "the kernel module is " + kernel : "no /sys/module/nvidia",
-                   library.empty() ? "the loader finds no libcuda.so.1" : library + " finds no GPU"};
-  if (driver.in_container() &&
-      (has_module || !driver.cards.empty() || facts.environment.has("NVIDIA_VISIBLE_DEVICES"))) {
-    return unusable(
-        "This container was started without GPUs. Builds work; a run fails with error 35, which blames the "
-        "driver's age",
-        evidence, start_with_gpus(driver.container), has_module ? warning : note);
-  }
-  if (has_module)
-    return unusable("The driver's kernel module is loaded, but its libraries are not installed", evidence);
-  if (driver.cards.empty()) {
-    const std::string hint = driver.in_container() ? "; a container must be started with its GPUs" : "";
-    return unusable(
-        "There is no NVIDIA GPU or driver here. Builds work, but nothing will run on a GPU" + hint, evidence,
-        "", note);
-  }
-  evidence.push_back(driver.cards[0].string() + " is an NVIDIA GPU");
-  const std::string reason =
-      facts.driver_files.has_nouveau
-          ? "nouveau holds it. Install NVIDIA's driver and reboot"
-          : "the driver is not installed, was not rebuilt for this kernel, or is refused by Secure Boot";
-  return unusable("The GPU has no NVIDIA kernel module: " + reason, evidence, "sudo modprobe nvidia");
-}
-
-Finding no_visible_device(const Facts& facts, const Strings& evidence) {
-  const DriverFacts& driver = facts.driver;
-  if (driver.visible_devices) {
-    const bool deliberate = is_one_of(*driver.visible_devices, {"", "-1"});
-    const std::string name = "CUDA_VISIBLE_DEVICES";
-    return {"env-var-mistake", deliberate ? note : error,
-            name + (deliberate ? " hides every GPU" : " names no GPU that exists"), origin_of(facts, name),
-            set_variable(facts, name, "")};
-  }
-  if (driver.in_container())
-    return unusable("The driver works, but this container was given no GPU", evidence,
-                    start_with_gpus(driver.container));
-  return unusable(
-      "The driver works, but this process is given no GPU; on a cluster, ask the scheduler for one", evidence,
-      "nvidia-smi -L");
-}
-
-std::optional<Finding> unusable_driver(const Facts& facts) {
-  const DriverFacts& driver = facts.driver;
-  if (driver.copies.empty()) return absent_driver(facts);
-  const std::string library = facts.real(driver.library()).string();
-  if (!driver.failure.empty())
-    return unusable("The driver's library " + driver.failure, {library}, "sudo dmesg | grep NVRM");
-  Strings evidence{fmt::format("{} answers {}", library, driver.status)};
-  if (is_of_another_driver(facts) || driver.nvml_status == nvml_version_mismatch || driver.is_refused()) {
-    evidence.push_back("the kernel module is " + driver.kernel_version);
-    evidence.push_back(fmt::format("NVML answers {}", driver.nvml_status));
-    return unusable(
-        "The driver's libraries and its loaded kernel module are out of step, as after an upgrade", evidence,
-        "sudo reboot");
-  }
-  if (driver.status == 0) return std::nullopt;
-  if (driver.status == cuda_error::no_device)
-    return driver.in_kernel() || driver.visible_devices ? no_visible_device(facts, evidence)
-                                                        : absent_driver(facts);
-  if (driver.status == cuda_error::system_not_ready)
-    return unusable("These GPUs need the fabric manager, of the driver's own version", evidence,
-                    "sudo systemctl restart nvidia-fabricmanager");
-  if (driver.status != cuda_error::unknown)
-    return unusable(fmt::format("The driver will not start: error {}", driver.status), evidence,
-                    "sudo dmesg | grep NVRM");
-  if (!facts.driver_files.has_uvm_device) evidence.emplace_back("no /dev/nvidia-uvm");
-  const std::string fault = "The driver will not start, and its nvidia_uvm module is ";
-  const std::string load = "sudo nvidia-modprobe -c 0 -u";
-  if (!facts.driver_files.has_uvm_module) return unusable(fault + "not loaded", evidence, load);
-  return unusable(fault + "probably stuck, as after a suspend", evidence, "sudo rmmod nvidia_uvm && " + load);
-}
-
 void check_driver_age(const Facts& facts, Reporter& report) {
   const DriverFacts& driver = facts.driver;
   const auto too_old = [&](const std::string& subject, const Version& release) {
@@ -196,23 +102,23 @@ void check_driver_age(const Facts& facts, Reporter& report) {
                        driver.describe(), subject, oldest.empty() ? "" : ", which needs " + oldest);
   };
   const fs::path source = driver.kernel_version.empty() ? driver.library() : "/sys/module/nvidia/version";
-  const Version newest = newest_for_driver(facts);
   for (const Import& one : facts.imports) {
     const Framework& framework = one.framework;
     if (driver.fit(framework.cuda) != DriverFit::too_old) continue;
-    report(error, "driver-too-old", too_old(framework.describe(), framework.cuda), {source, framework.folder},
-           framework.has_older_builds && newest[0] >= 11 ? install_build(facts, framework, newest) : "",
-           {"framework-without-gpu", "cuda-major-missing", "unversioned-so-missing"});
+    report(
+        error, "driver-too-old", too_old(framework.describe(), framework.cuda), {source, framework.folder},
+        install_build(facts, framework),
+        words("framework-without-gpu cuda-major-missing unversioned-so-missing toolkit-framework-mismatch"));
   }
   if (!facts.toolkit) return;
   const Version& release = facts.toolkit->release;
   if (driver.fit(release) == DriverFit::too_old) {
-    const auto runs = [&](const Install& other) { return driver.fit(other.release) == DriverFit::fits; };
     const Import* leader = facts.gpu_framework();
     const bool is_for_builds_only = leader != nullptr && leader->framework.cuda[0] != release[0];
     report(is_for_builds_only ? once_compiled(facts, error) : error, "driver-too-old",
            too_old(describe(*facts.toolkit), release), {source, facts.toolkit_home},
-           switch_or_install(facts, runs, newest));
+           get_toolkit(facts, {.release = is_for_builds_only ? leader->framework.cuda : Version(),
+                               .compiles = is_for_builds_only}));
   } else if (!driver.supported.empty() && driver.supported != release) {
     report(
         note, "smi-is-not-toolkit",
@@ -220,7 +126,8 @@ void check_driver_age(const Facts& facts, Reporter& report) {
                     "They need not match{}",
                     driver.supported, release,
                     driver.supported < release ? ", but build for your GPU's own architecture, not PTX" : ""),
-        {driver.library(), facts.toolkit_home});
+        {driver.library(), facts.toolkit_home})
+        .incidental = true;
   }
 }
 
@@ -235,7 +142,9 @@ void check_driver(const Facts& facts, Reporter& report) {
     return;
   }
   check_unversioned_libcuda(facts, report);
-  if (auto fault = unusable_driver(facts)) report.findings.push_back(std::move(*fault));
+  const bool is_out_of_step =
+      is_of_another_driver(facts) || driver.nvml_status == nvml_version_mismatch || driver.is_refused();
+  report_unusable_driver(facts, is_out_of_step, report);
   if (driver.present()) check_driver_age(facts, report);
 }
 

@@ -1,6 +1,6 @@
 // What goes wrong when Python loads a framework: the same plan that `why` prints.
 
-#include "doctor/rules/rules.hpp"
+#include "doctor/rules/native_files.hpp"
 
 namespace cudaenv::doctor {
 namespace {
@@ -48,7 +48,7 @@ bool check_shadowing(const Facts& facts, const Import& one, Reporter& report) {
   const auto lacking = std::ranges::find_if(one.unresolved, is_nvidia_library, &Unresolved::library);
   if (lacking != one.unresolved.end()) message += ", which lacks " + lacking->name();
   report(severity, "ld-path-shadows-wheel", message, evidence,
-         is_preloaded ? set_variable(facts, "LD_PRELOAD", "") : drop_folders(facts, folders),
+         is_preloaded ? replace_value(facts, "LD_PRELOAD", "") : drop_folders(facts, folders),
          {"cudnn-wrong-or-split", "mixed-toolkit-components"});
   return true;
 }
@@ -56,7 +56,7 @@ bool check_shadowing(const Facts& facts, const Import& one, Reporter& report) {
 void report_stale_extension(const fs::path& file, const std::string& lack, Reporter& report) {
   report(error, "stale-build-cache",
          fmt::format("A cached extension was built for another torch or toolkit, and needs {}", lack), file,
-         command_line({"rm", "-rf", file.parent_path().string()}));
+         Remedy::run({"rm", "-rf", file.parent_path().string()}));
 }
 
 /// Whether an unversioned name led to the library of another CUDA major.
@@ -70,26 +70,29 @@ void report_missing(const Facts& facts, const Import& one, const std::vector<Lib
                     Reporter& report) {
   const Framework& framework = one.framework;
   const bool is_extension = includes(one.installed_extensions, missing[0].needed_by);
-  const bool is_unversioned = missing[0].path.empty() && missing[0].name.ends_with(".so");
+  const Package* package = is_extension ? package_with(facts, missing[0].needed_by) : nullptr;
+  if (package != nullptr && !companion_misfit(package->distribution, framework).empty()) return;
   Strings names;
-  Strings evidence = origin_of(facts, "LD_LIBRARY_PATH");
+  Evidence evidence = origin_of(facts, "LD_LIBRARY_PATH");
   for (const Library& library : missing) {
     names.push_back(library.name);
-    evidence.push_back(
-        library.path.empty()
-            ? fmt::format("asked for by {}", is_extension ? library.needed_by : framework.folder)
-            : fmt::format("{} leads to {}, of another CUDA", library.name, library.real));
+    evidence.add(library.path.empty()
+                     ? fmt::format("asked for by {}", is_extension ? library.needed_by : framework.folder)
+                     : fmt::format("{} leads to {}, of another CUDA", library.name, library.real));
   }
-  const std::string fix = supply_libraries(facts, names, framework.cuda);
-  report(error, is_unversioned ? "unversioned-so-missing" : "cuda-major-missing",
+  LostLibraries lost =
+      trace_libraries(facts, names, framework.cuda,
+                      package != nullptr ? &package->distribution : facts.distribution_of(framework));
+  if (lost.code == "unversioned-so-missing" && !missing[0].path.empty()) lost.code = "cuda-major-missing";
+  report(error, lost.code,
          fmt::format("{} {}: {}", is_extension ? missing[0].needed_by.string() : framework.describe(),
-                     is_unversioned ? "opens libraries by names that runtime packages and wheels leave out"
-                                    : "needs libraries that the loader cannot find",
-                     join(names, ", ")),
-         evidence, fix, {"framework-without-gpu"});
+                     what_is_lost(lost.code), join(names, ", ")),
+         {evidence.lines, lost.evidence}, lost.remedy, {"framework-without-gpu"})
+      .subjects = names;
   if (!framework.falls_back_to_cpu) return;
+  lost.remedy.obstacle.clear();
   report(warning, "framework-without-gpu", fmt::format("{} will fall back to the CPU", framework.name),
-         framework.folder, fix);
+         framework.folder, lost.remedy);
 }
 
 void check_missing(const Facts& facts, const Import& one, Reporter& report) {
@@ -101,7 +104,7 @@ void check_missing(const Facts& facts, const Import& one, Reporter& report) {
                          library.damage),
              library.path);
     }
-    const bool is_missing = is_nvidia_library(library.name) && one.find(library.name) == nullptr;
+    const bool is_missing = is_gpu_library(library.name) && one.find(library.name) == nullptr;
     if (is_missing && includes(one.cached_extensions, library.needed_by)) {
       report_stale_extension(library.needed_by, library.name, report);
     } else if (is_missing || is_other_major(library, one.framework)) {
@@ -111,21 +114,24 @@ void check_missing(const Facts& facts, const Import& one, Reporter& report) {
   if (!missing.empty()) report_missing(facts, one, missing, report);
 }
 
-std::string get_newer_libstdcxx(const Facts& facts, const Library& library) {
+Remedy get_newer_libstdcxx(const Facts& facts, const Library& library) {
   if (library.rule == Rule::ld_library_path && library.has_newer_copy)
     return drop_folders(facts, {library.path.parent_path()});
-  if (!facts.python_is_condas) return {};
-  return command_line(
-      {"conda", "install", "-p", facts.python->prefix.string(), "-c", "conda-forge", "libstdcxx-ng"});
+  return install_libstdcxx(facts);
 }
 
-std::string rebuild_owner_of(const Facts& facts, const fs::path& file) {
-  for (const Distribution& wheel : facts.distributions) {
-    if (includes(wheel.libraries, after(file.string(), wheel.folder.parent_path().string() + '/')))
-      return pip(facts, {"install", "--force-reinstall", "--no-deps", "--no-build-isolation",
-                         "--no-cache-dir", "--no-binary", wheel.name, wheel.name});
+/// Puts back the versions of NVIDIA's wheels that the framework names, where others have replaced them.
+Remedy restore_wheels(const Facts& facts, const Import& one) {
+  const Distribution* own = facts.distribution_of(one.framework);
+  Strings install{"install"};
+  for (const Dependency& dependency : own != nullptr ? own->dependencies : std::vector<Dependency>()) {
+    const Distribution* wheel = facts.distribution(dependency.name);
+    const std::string_view pinned = after(dependency.text, "==");
+    if (wheel != nullptr && dependency.name.starts_with("nvidia-") && dependency.extra.empty() &&
+        !pinned.empty() && !Version::leading(wheel->version).starts_with(Version::leading(pinned)))
+      install.push_back(dependency.text);
   }
-  return {};
+  return install.size() > 1 ? pip(facts, install) : Remedy();
 }
 
 void check_symbols(const Facts& facts, const Import& one, Reporter& report) {
@@ -147,13 +153,17 @@ void check_symbols(const Facts& facts, const Import& one, Reporter& report) {
       report(error, is_nccls ? "nccl-version-clash" : "mixed-toolkit-components",
              fmt::format("{} needs {}, and the library that it gets is too old to have it", name_of(asker),
                          symbol.name()),
-             {asker, culprit}, pip(facts, {"check"}));
+             {asker, culprit}, restore_wheels(facts, one))
+          .subjects = {symbol.name()};
     } else if (one.needs_rebuild(symbol)) {
+      const Package* package = package_with(facts, asker);
+      if (package != nullptr && !companion_misfit(package->distribution, one.framework).empty()) continue;
       report(error, "cxx-abi-mismatch",
              fmt::format(
                  "{} was built for another {} or C++ ABI than {}. No toolkit switch fixes that; rebuild it",
                  name_of(asker), one.framework.name, one.framework.describe()),
-             {asker, "undefined symbol: " + symbol.symbol}, rebuild_owner_of(facts, asker));
+             {asker, "undefined symbol: " + symbol.symbol},
+             package != nullptr ? rebuild(facts, package->distribution) : Remedy());
     } else {
       continue;
     }
@@ -179,7 +189,7 @@ void check_loaded_versions(const Facts& facts, const Import& one, Reporter& repo
                                part.version)
                  : fmt::format("{} needs cuDNN {} or a later {}.x, and gets {}", framework.describe(),
                                wanted.release(), wanted[0], part.version);
-    std::string fix;
+    Remedy fix;
     if (part.rule == Rule::ld_library_path && (is_stray || !part.losers.empty())) {
       fix = drop_folders(facts, {part.path.parent_path()});
     } else if (framework.takes_system_cudnn) {
@@ -201,8 +211,7 @@ void check_one_runtime(const Facts& facts, const Import& one, Reporter& report) 
     return;
   report(warning, "mixed-toolkit-components",
          "cuDNN's frontend can open the runtimes of two CUDA majors, and some of its releases stop at that",
-         one.frontend_runtimes,
-         set_variable(facts, variable, fmt::format("libcudart.so.{}", one.framework.cuda[0])));
+         one.frontend_runtimes, Remedy::set(variable, fmt::format("libcudart.so.{}", one.framework.cuda[0])));
 }
 
 }  // namespace

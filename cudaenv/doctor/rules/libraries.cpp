@@ -13,11 +13,19 @@ std::string code_for(std::string_view component) {
 }
 
 /// Takes a file off the search path, or failing that puts the toolkit ahead of it.
-std::string displace(const Facts& facts, const fs::path& file, Evidence& evidence) {
+Remedy displace(const Facts& facts, const fs::path& file, Evidence& evidence) {
   const Paths folders = facts.at(file).given_by;
   for (const fs::path& folder : folders) evidence.add(origin_of(facts, "LD_LIBRARY_PATH", folder));
   if (!folders.empty()) return drop_folders(facts, folders);
-  return facts.toolkit ? switch_to(facts, *facts.toolkit) : "";
+  return facts.toolkit ? switch_to(facts, *facts.toolkit) : Remedy();
+}
+
+/// Whether a framework of the toolkit's own CUDA loads that file.
+bool serves_framework(const Facts& facts, const ComponentReport& library) {
+  return facts.toolkit && std::ranges::any_of(facts.imports, [&](const Import& one) {
+           return one.framework.cuda[0] == facts.toolkit->release[0] &&
+                  std::ranges::count(one.loads, library.path, &Library::real) > 0;
+         });
 }
 
 void check_verdict(const Facts& facts, const ComponentReport& library, Reporter& report) {
@@ -28,15 +36,17 @@ void check_verdict(const Facts& facts, const ComponentReport& library, Reporter&
       library.status == Status::mismatch && !is_newer && !includes(facts.with_twin_part, library.component);
   const bool is_for_other_cuda = library.component == "cudnn" && library.status == Status::foreign &&
                                  library.compatible == false && !library.is_pythons &&
-                                 facts.gpu_framework() == nullptr;
+                                 (facts.gpu_framework() == nullptr || serves_framework(facts, library));
   const bool is_in_pieces = library.status == Status::broken || (clashes && library.offender != library.path);
   if (!is_in_pieces && !clashes && !is_for_other_cuda) return;
   Evidence evidence{library.path, library.offender};
   // Of a mixed cuDNN, drop whichever half LD_LIBRARY_PATH supplies.
-  std::string fix = displace(
-      facts, facts.at(library.offender).given_by.empty() ? library.path : library.offender, evidence);
-  if (is_for_other_cuda) fix = "cudaenv install cudnn && " + switch_to(facts, *facts.toolkit);
-  report(is_in_pieces ? error : warning,
+  Remedy fix = displace(facts, facts.at(library.offender).given_by.empty() ? library.path : library.offender,
+                        evidence);
+  if (is_for_other_cuda && facts.toolkit)
+    fix =
+        supply_libraries(facts, {fmt::format("libcudnn.so.{}", library.version[0])}, facts.toolkit->release);
+  report(is_in_pieces || (is_for_other_cuda && facts.gpu_framework() != nullptr) ? error : warning,
          is_runtime && is_in_pieces ? "toolkit-incomplete" : code_for(library.component),
          fmt::format("{} {}: {}", toolkit::title_of(library.component), library.version, library.detail),
          evidence, fix);
@@ -48,11 +58,11 @@ void check_header(const Facts& facts, const ComponentReport& library, Reporter& 
   const auto& [header, declared] = facts.addon_headers.at(library.component);
   if (declared.agrees_with(library.version)) return;
   Evidence evidence{header, library.path};
-  const std::string fix = displace(facts, library.path, evidence);
+  const Remedy fix = displace(facts, library.path, evidence);
   report(warning, code_for(library.component),
          fmt::format("Builds include {} {}'s header, and then load {}", toolkit::title_of(library.component),
                      declared, library.version),
-         evidence, library.status == Status::ok ? "cudaenv install " + library.component : fix);
+         evidence, library.status == Status::ok ? install_addon(facts, library.component) : fix);
 }
 
 void check_probed_libraries(const Facts& facts, Reporter& report) {
@@ -68,7 +78,7 @@ void check_two_nccls(const Facts& facts, Reporter& report) {
     const VersionedFile& first = facts.nccl_copies[0];
     if (other.version.agrees_with(first.version)) continue;
     Evidence evidence{facts.real(first.path), facts.real(other.path)};
-    const std::string fix = displace(facts, first.path, evidence);
+    const Remedy fix = displace(facts, first.path, evidence);
     report(warning, "nccl-version-clash",
            fmt::format("This shell gets NCCL {}, and a process without its LD_LIBRARY_PATH, such as a remote "
                        "rank, gets {}",
@@ -81,14 +91,18 @@ void check_two_nccls(const Facts& facts, Reporter& report) {
 void check_library_links(const Facts& facts, Reporter& report) {
   for (const auto& [link, target, real, toolkits_own] : facts.library_links) {
     const std::string component = component_of_library(name_of(link));
-    const bool misleads = !toolkits_own.empty() && facts.report.find(component) != nullptr && !facts.switched;
-    if (!real.empty() && !misleads) continue;
-    const auto where =
-        real.empty() ? "nowhere" : fmt::format("to {}, while the toolkit has {}", real, toolkits_own);
-    report(warning, code_for(component), fmt::format("{} is a stale link: it leads {}", link, where),
-           fmt::format("{} -> {}", link, target),
-           as_owner_of(facts, link.parent_path(), {"rm", link.string()}),
-           {"unversioned-so-missing", "cuda-major-missing"});
+    const std::string leads = fmt::format("{} -> {}", link, target);
+    if (real.empty()) {
+      // The loader passes over it, so removing it cures no error.
+      report(warning, code_for(component), fmt::format("{} is a stale link: it leads nowhere", link), leads,
+             as_owner_of(facts, link.parent_path(), {"rm", link.string()}))
+          .incidental = true;
+    } else if (!toolkits_own.empty() && facts.report.find(component) != nullptr && !facts.switched) {
+      // Something may need it, so the toolkit is only put ahead of it.
+      report(warning, code_for(component),
+             fmt::format("{} leads to {}, while the toolkit has {}", link, real, toolkits_own), leads,
+             switch_to(facts, *facts.toolkit));
+    }
   }
 }
 

@@ -31,9 +31,7 @@ void check_collisions(const Facts& facts, Reporter& report) {
              fmt::format("{} {} and {} {} both install {}, so the later overwrote the earlier. Removing only "
                          "one breaks the other",
                          dropped.name, dropped.version, kept.name, kept.version, shared),
-             {dropped.folder, kept.folder},
-             pip(facts, {"uninstall", "-y", dropped.name, kept.name}) + " && " +
-                 pip(facts, {"install", "--no-deps", kept.name + "==" + kept.version}),
+             {dropped.folder, kept.folder}, keep_only(facts, kept.name + "==" + kept.version, {dropped.name}),
              words("framework-without-gpu nccl-version-clash cudnn-wrong-or-split mixed-toolkit-components"));
     }
   }
@@ -46,7 +44,7 @@ void check_cpu_build(const Facts& facts, const Import& one, Reporter& report) {
   const bool wastes_gpu = facts.driver.present() && facts.gpu_framework() == nullptr;
   report(wastes_gpu ? warning : note, "framework-without-gpu",
          fmt::format("{} will never use an NVIDIA GPU", framework.describe()), framework.folder,
-         install_build(facts, framework, newest_for_driver(facts)));
+         install_build(facts, framework));
 }
 
 }  // namespace

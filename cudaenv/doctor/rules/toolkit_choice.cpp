@@ -26,11 +26,11 @@ void check_home_values(const Facts& facts, Reporter& report) {
     report(error, "cuda-home-wrong",
            fmt::format("{} {}. Builds will look for {}/bin/nvcc", home.variable, problem, value),
            origin_of(facts, home.variable),
-           set_variable(facts, home.variable, mended_home(facts, home).string()));
+           replace_value(facts, home.variable, mended_home(facts, home).string()));
   }
   if (!facts.has_bad_cudacxx) return;
   report(error, "cuda-home-wrong", "CUDACXX names no program, so CMake will find no CUDA compiler",
-         origin_of(facts, "CUDACXX"), set_variable(facts, "CUDACXX", ""));
+         origin_of(facts, "CUDACXX"), replace_value(facts, "CUDACXX", ""));
 }
 
 bool is_in_system_folder(const CompilerOnPath& nvcc) {
@@ -85,8 +85,31 @@ void check_first_compiler(const Facts& facts, Reporter& report) {
              !is_in_system_folder(first)) {
     report(note, "nvcc-shadowed",
            "CMake looks beside the C++ compiler before PATH, so it will take /usr/bin/nvcc",
-           "CUDACXX is not set", set_variable(facts, "CUDACXX", first.path.string()));
+           "CUDACXX is not set", Remedy::set("CUDACXX", first.path.string()));
   }
+}
+
+/// nvcc runs its own, but XLA, Numba and some Makefiles take the first on PATH.
+void check_first_ptxas(const Facts& facts, Reporter& report) {
+  const auto& [path, release] = facts.first_ptxas;
+  const Import* leader = facts.gpu_framework();
+  const bool is_for_xla = !facts.can_compile() && leader != nullptr && leader->framework.uses_xla;
+  const Version wanted = facts.can_compile() ? facts.toolkit->release
+                         : is_for_xla        ? leader->framework.cuda
+                                             : Version();
+  const bool is_beside_nvcc =
+      !facts.compilers.empty() && facts.compilers[0].path.parent_path() == path.parent_path();
+  if (release.empty() || release >= wanted || (is_beside_nvcc && !is_for_xla)) return;
+  report(warning, is_for_xla ? "jit-tool-missing-or-old" : "mixed-toolkit-components",
+         fmt::format("{}, of CUDA {}, is the first ptxas on PATH, and cannot read the PTX of CUDA {}", path,
+                     release, wanted),
+         origin_of(facts, "PATH", path.parent_path()),
+         is_for_xla ? get_toolkit(facts, {.suits =
+                                              [&](const Install& other) {
+                                                return other.release >= wanted &&
+                                                       other.release[0] == wanted[0];
+                                              }})
+                    : switch_to(facts, *facts.toolkit));
 }
 
 /// The entries of PATH and LD_LIBRARY_PATH that lead through the link.
@@ -107,7 +130,8 @@ void check_link(const Facts& facts, Reporter& report) {
   const Strings uses = facts.switched ? Strings() : uses_of_link(facts);
   const auto as_owner = [&](const Strings& command) { return as_owner_of(facts, "/usr/local", command); };
   const auto relink = [&](const Install& to) {
-    return as_owner({facts.program.string(), "link", to.root.string()});
+    return runs_here(facts, to.release) ? as_owner({facts.program.string(), "link", to.root.string()})
+                                        : Remedy();
   };
   const Install* whole = best_toolkit(facts, [&](const Install& other) {
     return !(linked && linked->has("nvcc")) && other.standard && other.has("nvcc") &&
@@ -144,6 +168,6 @@ void check_link(const Facts& facts, Reporter& report) {
 
 }  // namespace
 
-const Topic choice_rules{.always = {check_link, check_home_values, check_first_compiler}};
+const Topic choice_rules{.always = {check_link, check_home_values, check_first_compiler, check_first_ptxas}};
 
 }  // namespace cudaenv::doctor

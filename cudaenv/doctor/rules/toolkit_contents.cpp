@@ -5,11 +5,14 @@
 namespace cudaenv::doctor {
 namespace {
 
-Fix get_full_toolkit(const Facts& facts, const Version& release, bool with_math_headers = false) {
-  const auto is_full = [&](const Install& other) {
-    return other.release == release && other.has("nvcc") && (other.math_headers || !with_math_headers);
-  };
-  return switch_or_install(facts, is_full, release);
+/// Of that release; or of its major, where only the framework's own matters.
+Remedy get_full_toolkit(const Facts& facts, const Version& release) {
+  const Import* leader = facts.gpu_framework();
+  const bool follows_framework = leader != nullptr && leader->framework.builds_extensions;
+  const auto suits = [&](const Install& other) { return follows_framework || other.release == release; };
+  const bool is_of_its_major = follows_framework && leader->framework.cuda[0] == release[0];
+  return get_toolkit(facts,
+                     {suits, follows_framework && !is_of_its_major ? leader->framework.cuda : release});
 }
 
 void check_compiler_is_there(const Facts& facts, Reporter& report) {
@@ -45,7 +48,7 @@ void check_parts_are_there(const Facts& facts, Reporter& report) {
     report(error, "toolkit-incomplete",
            fmt::format("{} lacks {}, so its nvcc can compile nothing", describe(toolkit),
                        join(files.missing_core, ", ")),
-           toolkit.root, install_toolkit(toolkit.release));
+           toolkit.root, get_full_toolkit(facts, toolkit.release));
   } else if (nvcc != nullptr && nvcc->status == probe::Status::broken) {
     report(error, "toolkit-incomplete", nvcc->detail, nvcc->offender, switch_to(facts, toolkit));
   }
@@ -53,12 +56,14 @@ void check_parts_are_there(const Facts& facts, Reporter& report) {
     report(once_compiled(facts, warning), "toolkit-incomplete",
            fmt::format("{} lacks {}, which torch's headers include", describe(toolkit),
                        join(files.missing_math_headers, ", ")),
-           facts.toolkit_home / "include", get_full_toolkit(facts, toolkit.release, true));
+           facts.toolkit_home / "include", get_full_toolkit(facts, toolkit.release))
+        .subjects = files.missing_math_headers;
   }
   const ComponentReport* cudnn = facts.report.find("cudnn");
   if (cudnn != nullptr && !cudnn->path.empty() && !cudnn->is_pythons && !files.has_cudnn_header) {
     report(note, "toolkit-incomplete", "cuDNN's library is here, but builds will not find cudnn.h",
-           cudnn->path, "cudaenv install cudnn && " + switch_to(facts, toolkit));
+           cudnn->path, install_addon(facts, "cudnn"))
+        .subjects = {"cudnn.h"};
   }
 }
 
@@ -105,7 +110,7 @@ void check_one_release(const Facts& facts, Reporter& report) {
   report(error, "mixed-toolkit-components",
          fmt::format("{} mixes releases: the headers of CUDA {} with {}", toolkit.root, release,
                      join(odd, ", ")),
-         toolkit.root, pins.size() > 1 ? Fix{pip(facts, pins)} : switch_or_install(facts, is_other, release));
+         toolkit.root, pins.size() > 1 ? pip(facts, pins) : get_toolkit(facts, {is_other, release}));
 }
 
 }  // namespace

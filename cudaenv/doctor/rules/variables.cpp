@@ -5,7 +5,8 @@
 namespace cudaenv::doctor {
 namespace {
 
-const Strings what_a_lost_folder_causes{"cuda-major-missing", "unversioned-so-missing"};
+const Strings what_a_lost_folder_causes{"cuda-major-missing", "unversioned-so-missing",
+                                        "library-not-on-path"};
 
 /// Counts insertions, deletions, changes and swaps of neighbours.
 bool within_edits(std::string_view left, std::string_view right, std::size_t edits) {
@@ -29,7 +30,10 @@ std::string meant_by(const std::string& name) {
     // A longer name such as DYLD_LIBRARY_PATH is deliberate. CMake also reads CUDATOOLKIT_ROOT.
     if (contains(name, known) || name == "CUDATOOLKIT_ROOT") return {};
     const bool is_near = within_edits(lower(name), lower(known), known.size() > 10 ? 2 : 1);
-    if (is_near && !name.ends_with("D_LIBRARY_PATH")) return std::string(known);
+    // Another product's initials before a whole name, as in TF_LIBRARY_PATH, are no slip.
+    const bool has_own_initials =
+        after(name, "_") == "LIBRARY_PATH" && !is_one_of(lower(before(name, "_")), {"dl", "ld"});
+    if (is_near && !has_own_initials) return std::string(known);
   }
   return {};
 }
@@ -38,16 +42,11 @@ void check_spelling(const Facts& facts, Reporter& report) {
   for (const auto& [name, value] : facts.environment.variables()) {
     const std::string meant = meant_by(name);
     if (meant.empty() || value.empty() || value == facts.environment.get(meant)) continue;
-    const bool is_list = meant == "LD_LIBRARY_PATH";
-    Strings entries = split(value, ':');
-    for (const std::string& entry : split(is_list ? facts.environment.get(meant) : "", ':'))
-      add_once(entries, entry);
-    std::erase(entries, "");
     report(warning, "env-var-mistake",
            fmt::format("Nothing reads {}; it looks like a misspelling of {}", name, meant),
-           origin_of(facts, name),
-           set_variable(facts, meant, join(entries, ":")) + "; " + set_variable(facts, name, ""),
-           is_list ? what_a_lost_folder_causes : Strings());
+           origin_of(facts, name), rename_variable(facts, name, meant),
+           meant == "LD_LIBRARY_PATH" ? what_a_lost_folder_causes : Strings())
+        .subjects = {meant};
   }
 }
 
@@ -59,8 +58,9 @@ struct Flaw {
 std::optional<Flaw> flaw_in(const std::string& entry, const Facts& facts) {
   if (entry.empty()) return Flaw{"an empty entry, which stands for whatever folder you are in"};
   if (entry.starts_with("~/"))
-    return Flaw{entry + ", whose ~ was quoted and so never expanded",
-                facts.places.home.string() + entry.substr(1)};
+    return Flaw{entry + ", whose ~ was quoted and so never expanded", as_meant(facts, entry)};
+  if (const std::string meant = as_meant(facts, entry); meant != entry && facts.at(meant).is_folder)
+    return Flaw{entry + ", with brackets or spaces that are no part of the folder's name", meant};
   if (facts.at(entry).is_file)
     return Flaw{entry + ", which is a file and not a folder", fs::path(entry).parent_path().string()};
   // NVIDIA's images list two folders that only their older runtime makes.
@@ -77,26 +77,28 @@ bool names_cuda(const std::string& entry) {
 
 void check_entries(const Facts& facts, Reporter& report) {
   for (const std::string name : {"LD_LIBRARY_PATH", "PATH"}) {
-    Strings mended;
+    std::map<std::string, std::string> mended;
     Strings problems;
     Evidence evidence;
     bool loses_folder = false;
     bool matters = false;
     for (const std::string& entry : facts.entries_of(name)) {
       const auto flaw = names_cuda(entry) || name != "PATH" ? flaw_in(entry, facts) : std::nullopt;
-      const bool is_mended = flaw && !flaw->mended.empty();
-      if (!flaw || is_mended) mended.push_back(flaw ? flaw->mended : entry);
       if (!flaw) continue;
+      const bool is_mended = !flaw->mended.empty();
+      mended[entry] = flaw->mended;
       add_once(problems, flaw->problem);
       matters = matters || names_cuda(entry) || is_mended;
       loses_folder = loses_folder || (is_mended && name != "PATH");
-      evidence.add(origin_of(facts, name, is_mended && !facts.at(entry).is_file ? flaw->mended : entry));
+      evidence.add(origin_of(facts, name, entry));
+      if (is_mended && !facts.at(entry).is_file) evidence.add(origin_of(facts, name, flaw->mended));
     }
     if (problems.empty()) continue;
     const bool is_grave = matters || (name != "PATH" && includes(facts.entries_of(name), ""));
     Finding& finding =
         report(is_grave ? warning : note, "env-var-mistake", name + " has " + join(problems, "; "), evidence,
-               set_variable(facts, name, join(mended, ":")));
+               replace_entries(facts, name, mended));
+    finding.subjects = {name};
     if (loses_folder) finding.leads_to = what_a_lost_folder_causes;
     finding.incidental = !matters;
   }

@@ -1,6 +1,7 @@
 #include "doctor/log_reader.hpp"
 
 #include "doctor/finding.hpp"
+#include "doctor/remedies/for_logs.hpp"
 #include "testing.hpp"
 
 namespace cudaenv::doctor {
@@ -24,7 +25,7 @@ TEST_CASE("a message is known by its family, not by its line") {
       {"ld: warning: libcublasLt.so.12, needed by libggml.so, not found", "cuda-major-missing"},
       {"libcuda.so.1: cannot open shared object file", "driver-not-usable"},
       {"undefined symbol: cudaGetDriverEntryPointByVersion, version libcudart.so.12",
-       "ld-path-shadows-wheel"},
+       "mixed-toolkit-components"},
       {"undefined symbol: cuTensorMapEncodeTiled", "driver-too-old"},
       {"main.o: undefined reference to `cudaGetDeviceProperties_v2'", "mixed-toolkit-components"},
       {"cudaGetDeviceCount returned 804", "wrong-libcuda"},
@@ -92,7 +93,10 @@ TEST_CASE("every cause of a message is a known code") {
     REQUIRE_FALSE(family.patterns.empty());
     REQUIRE_FALSE(family.causes.empty());
     for (const std::string& code : family.causes) CHECK_NOTHROW(kind_of(code));
-    for (const std::string& code : family.notes) CHECK(includes(family.causes, code));
+    for (const std::string& code : family.also) CHECK_NOTHROW(kind_of(code));
+    for (const std::string& code : family.notes)
+      CHECK((includes(family.causes, code) || includes(family.also, code) || !family.variables.empty()));
+    CHECK((family.fix.empty() || is_remedy_verb(family.fix[0])));
   }
 }
 

@@ -121,7 +121,7 @@ void check_cases(std::initializer_list<RuleCase> cases) {
     one.change(facts);
     Findings findings;
     without_io([&] { findings = diagnose(facts); });
-    CHECK(summary_of(findings) == one.findings);
+    CHECK(summary_of(findings) == std::string(one.findings));
   }
 }
 

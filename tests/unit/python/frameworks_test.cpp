@@ -23,7 +23,7 @@ TEST_CASE("every row says how its framework is read, loaded and installed") {
   for (const Framework& row : known_frameworks()) {
     INFO(row.name);
     CHECK((row.read != nullptr && row.open != nullptr));
-    CHECK(row.gpu_requirement.empty() != row.builds_by_index.empty());
+    CHECK_FALSE(row.builds.empty());
   }
 }
 

@@ -7,7 +7,7 @@ TEST_CASE("whether there is code for the GPU") {
   check_cases({
       {"a list that nvcc does not know",
        [](Facts& facts) { facts.environment.set("TORCH_CUDA_ARCH_LIST", "3.5;8.6"); },
-       "error build-arch-unsupported: cudaenv use system-11.8"},
+       "error build-arch-unsupported: export TORCH_CUDA_ARCH_LIST=8.6"},
       {"a GPU that nvcc has dropped",
        [](Facts& facts) {
          facts.imports.clear();
@@ -24,8 +24,7 @@ TEST_CASE("whether there is code for the GPU") {
        [](Facts& facts) {
          facts.imports[0].gpu_code.all = {.cubins = {{.capability = 90}}, .ptx = {{.capability = 90}}};
        },
-       "error wheel-missing-sm: uv pip install --python /no/python --reinstall-package torch "
-       "--torch-backend=cu126 torch"},
+       "error wheel-missing-sm: /no/python -m pip install --force-reinstall torch==2.7.1"},
       {"a torch with machine code of the same major",
        [](Facts& facts) { facts.imports[0].gpu_code.all.cubins = {{.capability = 80}}; }, ""},
       {"a torch with earlier PTX",

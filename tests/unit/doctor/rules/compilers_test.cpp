@@ -6,11 +6,10 @@ namespace {
 TEST_CASE("what a build meets") {
   check_cases({
       {"no gcc", [](Facts& facts) { facts.host_compiler.reset(); },
-       "warning host-compiler-or-glibc: cudaenv use system-12.8 && cudaenv install gcc && cudaenv use "
-       "system-12.8"},
+       "warning host-compiler-or-glibc: cudaenv install system-12.8 gcc && cudaenv use system-12.8"},
       {"a gcc too new, with an older one at hand",
        [](Facts& facts) {
-         facts.fitting_compilers = {*facts.host_compiler};
+         facts.all_compilers = {*facts.host_compiler};
          facts.host_compiler->version = 14;
          facts.sign_of_compiling = "/no/setup.py";
        },
@@ -25,11 +24,9 @@ TEST_CASE("what a build meets") {
          facts.torch_limits.max_gcc = 11;
          facts.torch_compiler = facts.host_compiler;
        },
-       "warning host-compiler-or-glibc: cudaenv use system-12.8 && cudaenv install gcc && cudaenv use "
-       "system-12.8"},
+       "warning host-compiler-or-glibc: cudaenv install system-12.8 gcc && cudaenv use system-12.8"},
       {"a glibc too new", [](Facts& facts) { facts.build_files.glibc_break = {.function = "cospi"}; },
-       "error host-compiler-or-glibc: cudaenv use system-12.8 && cudaenv install gcc && cudaenv use "
-       "system-12.8"},
+       "error host-compiler-or-glibc: cudaenv install system-12.8 gcc && cudaenv use system-12.8"},
       {"torch of another major",
        [](Facts& facts) {
          facts.imports[0].framework.cuda = {11, 8};
@@ -45,7 +42,7 @@ TEST_CASE("what a build meets") {
        [](Facts& facts) { facts.imports = {import_of("cupy", {11})}; }, ""},
       {"an old build folder",
        [](Facts& facts) {
-         facts.stale_builds = {{"/no/CMakeCache.txt", "/no/nvcc", "rm -r build"}};
+         facts.stale_builds = {{"/no/CMakeCache.txt", "/no/nvcc", {"rm", "-r", "build"}}};
        },
        "warning stale-build-cache: rm -r build"},
   });

@@ -49,8 +49,32 @@ TEST_CASE("which libcuda is loaded") {
 
 TEST_CASE("whether the driver works") {
   check_cases({
-      {"no GPU", [](Facts& facts) { facts.driver = {}; }, "note driver-not-usable: nvidia-smi"},
-      {"a card without a module", [](Facts& facts) { facts.driver = {.cards = {"/no/pci"}}; },
+      {"no GPU", [](Facts& facts) { facts.driver = {}; }, "note driver-not-usable: "},
+      {"a module for another kernel",
+       [](Facts& facts) {
+         facts.driver = {.cards = {"/no/pci"}};
+         facts.driver_files.has_dkms_source = true;
+       },
+       "error driver-not-usable: sudo dkms autoinstall && sudo modprobe nvidia"},
+      {"device files of another group",
+       [](Facts& facts) {
+         facts.driver.status = 100;
+         facts.driver.may_use_device = false;
+         facts.driver_files.device_group = "video";
+       },
+       "error driver-not-usable: sudo usermod -aG video USER"},
+      {"a GPU lost from a running container",
+       [](Facts& facts) {
+         facts.driver.status = 100;
+         facts.driver.container = machine::Container::docker;
+         facts.driver_files.is_device_withdrawn = true;
+       },
+       "error driver-not-usable: docker restart CONTAINER"},
+      {"a card without a module",
+       [](Facts& facts) {
+         facts.driver = {.cards = {"/no/pci"}};
+         facts.driver_files.has_module_file = true;
+       },
        "error driver-not-usable: sudo modprobe nvidia"},
       {"a container without GPUs",
        [](Facts& facts) {
@@ -75,7 +99,7 @@ TEST_CASE("whether the driver works") {
 TEST_CASE("whether the driver is new enough") {
   check_cases({
       {"for the framework", [](Facts& facts) { facts.imports = {import_of("cupy", {13})}; },
-       "error driver-too-old: /no/python -m pip uninstall -y cupy && /no/python -m pip install cupy-cuda12x"},
+       "error driver-too-old: /no/python -m pip install --upgrade cupy-cuda12x"},
       {"for the toolkit",
        [](Facts& facts) {
          facts.imports.clear();
@@ -86,7 +110,7 @@ TEST_CASE("whether the driver is new enough") {
        [](Facts& facts) {
          facts.driver.supported = {13, 0};
        },
-       "note smi-is-not-toolkit: nvcc --version"},
+       "note smi-is-not-toolkit: "},
   });
 }
 

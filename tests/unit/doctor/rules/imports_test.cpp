@@ -46,9 +46,9 @@ TEST_CASE("what a framework loads") {
        "error cuda-major-missing: cudaenv use system-11.8 | warning framework-without-gpu: cudaenv use "
        "system-11.8"},
       {"an unversioned add-on is missing", [](Facts& facts) { load(facts, "libcudnn.so").path.clear(); },
-       "error unversioned-so-missing: cudaenv install 12.8 cudnn && cudaenv use system-12.8 cudnn"},
+       "error unversioned-so-missing: cudaenv install system-12.8 cudnn && cudaenv use system-12.8 cudnn"},
       {"a library is damaged", [](Facts& facts) { load(facts, "libcublas.so.12").damage = "is truncated"; },
-       "error toolkit-incomplete: cudaenv install auto"},
+       "error toolkit-incomplete: "},
       {"cuDNN is too old",
        [](Facts& facts) {
          facts.imports[0].framework.cudnn = {9, 10};
@@ -75,27 +75,27 @@ TEST_CASE("the symbols that a framework lacks") {
        [](Facts& facts) {
          facts.imports[0].unresolved = {{"/no/a.so", "ncclCommRegister"}};
        },
-       "error nccl-version-clash: /no/python -m pip check"},
+       "error nccl-version-clash: "},
       {"a CUDA library's",
        [](Facts& facts) {
          facts.imports[0].unresolved = {{"/no/a.so", "cublasX", "", "libcublas.so.12"}};
        },
-       "error mixed-toolkit-components: /no/python -m pip check"},
+       "error mixed-toolkit-components: "},
       {"libstdc++'s",
        [](Facts& facts) {
          load(facts, "libstdc++.so.6");
          facts.python_is_condas = true;
          facts.imports[0].unresolved = {{"/no/a.so", "", "GLIBCXX_3.4.32", "libstdc++.so.6"}};
        },
-       "error cxx-abi-mismatch: conda install -p /no -c conda-forge libstdcxx-ng"},
+       "error cxx-abi-mismatch: conda install -y -p /no -c conda-forge libstdcxx-ng"},
       {"an installed extension's",
        [](Facts& facts) {
          facts.imports[0].installed_extensions = {"/no/a.so"};
-         facts.distributions = {{.name = "a", .folder = "/no/a.dist-info", .libraries = {"a.so"}}};
+         facts.packages = {{{.name = "a", .version = "1.0"}, {{.path = "/no/a.so", .framework = "torch"}}}};
          facts.imports[0].unresolved = {{"/no/a.so", "_ZN3c10"}};
        },
-       "error cxx-abi-mismatch: /no/python -m pip install --force-reinstall --no-deps --no-build-isolation "
-       "--no-cache-dir --no-binary a a"},
+       "error cxx-abi-mismatch: cudaenv build -- /no/python -m pip install --force-reinstall --no-deps "
+       "--no-cache-dir --no-binary a a==1.0"},
       {"a cached extension's",
        [](Facts& facts) {
          facts.imports[0].cached_extensions = {"/no/a/a.so"};

@@ -58,7 +58,8 @@ TEST_CASE("the libraries that a native program gets") {
          probe_finds(facts, "nccl", Status::ok, {2, 21, 5});
          facts.addon_headers["nccl"] = {"/no/nccl.h", {2, 18, 1}};
        },
-       "warning nccl-version-clash: cudaenv install nccl"},
+       "warning nccl-version-clash: cudaenv use system-12.8 && cudaenv install nccl && cudaenv use "
+       "system-12.8"},
       {"two NCCLs",
        [](Facts& facts) {
          facts.nccl_copies = {{"/no/a/libnccl.so.2", {2, 21}}, {"/no/b/libnccl.so.2", {2, 18}}};

@@ -27,13 +27,17 @@ TEST_CASE("whether the toolkit is whole") {
          facts.sign_of_compiling = "/no/setup.py";
        },
        "warning cuda-home-wrong: cudaenv use system-12.8"},
-      {"no ptxas", [](Facts& facts) { facts.build_files.missing_core = {"ptxas"}; },
-       "error toolkit-incomplete: cudaenv install 12.8"},
+      {"no ptxas",
+       [](Facts& facts) {
+         facts.build_files.missing_core = facts.installs[0].build_files.missing_core = {"ptxas"};
+       },
+       "error toolkit-incomplete: cudaenv install 12.8 && cudaenv use 12.8"},
       {"no math headers", [](Facts& facts) { facts.build_files.missing_math_headers = {"cusparse.h"}; },
        "note toolkit-incomplete: cudaenv use system-12.8"},
       {"no cudnn.h",
        [](Facts& facts) { facts.report.components = {{.component = "cudnn", .path = "/no/libcudnn.so.9"}}; },
-       "note toolkit-incomplete: cudaenv install cudnn && cudaenv use system-12.8"},
+       "note toolkit-incomplete: cudaenv use system-12.8 && cudaenv install cudnn && cudaenv use "
+       "system-12.8"},
       {"conda's layout", [](Facts& facts) { use_layout(facts, toolkit::Layout::conda); },
        "note conda-layout: cudaenv use system-12.8"},
       {"conda's layout with CPATH",
@@ -52,8 +56,20 @@ TEST_CASE("whether the toolkit is whole") {
   });
 }
 
+TEST_CASE("a toolkit that is got for its compiler comes with a gcc that it accepts") {
+  Facts facts = sound_facts();
+  facts.imports.clear();
+  put_on_path(facts, toolkit_of({10, 2}));
+  facts.toolkit->components.clear();
+  facts.host_compiler.reset();
+  facts.gpus.clear();
+  facts.sign_of_compiling = "/no/setup.py";
+  CHECK(contains(diagnose(facts)[0].fix, ".run && cudaenv install 10.2 gcc && "));
+}
+
 TEST_CASE("a fix that takes a runfile says where to get it") {
   Facts facts = sound_facts();
+  facts.imports.clear();
   put_on_path(facts, toolkit_of({11, 2}));
   facts.build_files.missing_core = {"ptxas"};
   const Finding first = diagnose(facts)[0];

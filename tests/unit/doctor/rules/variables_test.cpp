@@ -10,9 +10,9 @@ void pin_other_toolkit(Facts& facts) {
 TEST_CASE("variables that are misspelt, wrong or not inherited") {
   check_cases({
       {"a misspelling", [](Facts& facts) { facts.environment.set("CUDA_HOEM", "/no/x"); },
-       "warning env-var-mistake: export CUDA_HOME=/no/x; unset CUDA_HOEM"},
+       "warning env-var-mistake: export CUDA_HOME=/no/x && unset CUDA_HOEM"},
       {"two slips in a long name", [](Facts& facts) { facts.environment.set("LD_LIBARY_PTH", "/no/x"); },
-       "warning env-var-mistake: export LD_LIBRARY_PATH=/no/x; unset LD_LIBARY_PTH"},
+       "warning env-var-mistake: export LD_LIBRARY_PATH=/no/x && unset LD_LIBARY_PTH"},
       {"other products' variables",
        [](Facts& facts) {
          for (const char* name : {"CUDF_HOME", "CUDNN_HOME", "DYLD_LIBRARY_PATH"})
@@ -36,7 +36,7 @@ TEST_CASE("variables that are misspelt, wrong or not inherited") {
        "warning env-var-mistake: setenv LD_LIBRARY_PATH /no/x"},
       {"a request that nothing meets",
        [](Facts& facts) { facts.selection_error = Error("no CUDA 9", "install it"); },
-       "error selection-unavailable: cudaenv list"},
+       "error selection-unavailable: "},
       {"a pin without the hook",
        [](Facts& facts) {
          pin_other_toolkit(facts);

@@ -1,0 +1,53 @@
+// Looks on this machine for what a log speaks of.
+
+#include "doctor/diagnosis.hpp"
+#include "doctor/gather/gather.hpp"
+#include "toolkit/reading.hpp"
+
+namespace cudaenv::doctor {
+namespace {
+
+bool has_word(std::string_view text, const std::string& word) {
+  const auto is_apart = [&](std::size_t at) {
+    return at >= text.size() || (!is_letter_or_digit(text[at]) && text[at] != '_');
+  };
+  for (std::size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
+    if (is_apart(at - 1) && is_apart(at + word.size())) return true;
+  }
+  return false;
+}
+
+bool has_subject(const Install& install, const LogMatch& match) {
+  const Subject kind = match.family->about;
+  if (kind == Subject::symbol) return has_symbol(install, match.subject, "");
+  const Contents files = contents_of(install);
+  if (kind == Subject::header) return !files.find("include/" + match.subject).empty();
+  if (kind != Subject::identifier || !span_of(match.subject).empty()) return false;
+  return std::ranges::any_of(files.names_in("include"), [&](const std::string& name) {
+    return has_word(loader::MappedFile(files.find("include/" + name)).bytes(), match.subject);
+  });
+}
+
+}  // namespace
+
+Findings explain(const std::vector<LogMatch>& matches, Facts facts) {
+  gather_choices(facts);
+  for (const LogMatch& match : matches) {
+    for (const std::string& folder : match.folders) {
+      if (facts.sign_of_elsewhere.empty() && !is_present(folder))
+        facts.sign_of_elsewhere = fmt::format("the log names {}, which is not on this machine", folder);
+    }
+    for (KnownInstall& install : facts.installs) {
+      if (has_subject(install, match)) install.names.push_back(match.subject);
+    }
+    if (match.family->about == Subject::linked)
+      look_at(facts, facts.toolkit_home / "lib64" / match.library());
+    if (match.family->about != Subject::library) continue;
+    const std::vector<LibraryHit> copies = loader::LibrarySearch(facts.environment).copies(match.library());
+    if (copies.empty()) gather_stray_copies(facts, {match.library()});
+    if (!copies.empty()) facts.found_libraries.emplace(match.library(), copies[0]);
+  }
+  return causes_of(matches, facts);
+}
+
+}  // namespace cudaenv::doctor

@@ -1,0 +1,253 @@
+#include "doctor/remedies/for_logs.hpp"
+
+namespace cudaenv::doctor {
+namespace {
+
+struct LogCase {
+  const Facts& facts;
+  const LogMatch& match;
+  Strings words;  ///< Those after the verb.
+
+  /// The release that a change should stay near.
+  Version usual() const {
+    if (const Import* leader = facts.gpu_framework()) return leader->framework.cuda;
+    return facts.toolkit ? facts.toolkit->release : Version();
+  }
+  Remedy change_to(const ToolkitFilter& suits, const Version& near) const {
+    return get_toolkit(facts, {.suits = suits, .release = near, .must_change = true});
+  }
+};
+
+Remedy any_toolkit(const LogCase& log) {
+  return get_toolkit(log.facts, {.release = log.usual(), .must_change = true});
+}
+
+Remedy build_here(const LogCase& log) {
+  return Remedy::by_hand(log.facts.is_in_project ? "cudaenv build" : "");
+}
+
+/// One that has the header, the identifier or the symbol.
+Remedy toolkit_with_subject(const LogCase& log) {
+  const std::string& name = log.match.subject;
+  const Subject kind = log.match.family->about;
+  if (const std::string addon = log.match.addon(); kind == Subject::header && !addon.empty())
+    return install_addon(log.facts, addon);
+  const Span span = span_of(name);
+  const auto has_it = [&](const KnownInstall& other) {
+    if (!span.empty()) return span.holds(other.release);
+    return other.is_to_come ? kind == Subject::header : includes(other.names, name);
+  };
+  Remedy remedy = get_toolkit(log.facts, {.suits = has_it,
+                                          .release = log.usual(),
+                                          .compiles = kind != Subject::symbol,
+                                          .wants_full_profile = takes_full_profile(name),
+                                          .must_change = true});
+  if (span.empty() && kind != Subject::header) remedy.obstacle.clear();
+  return remedy;
+}
+
+Remedy newer_toolkit(const LogCase& log) {
+  const Version asked = Version::leading(log.match.subject);
+  const Version now = log.facts.can_compile() ? log.facts.toolkit->release : Version();
+  const bool names_release = log.match.family->about == Subject::release;
+  // The toolkit in use may be new enough, where the build took another.
+  return log.change_to(
+      [&](const Install& other) {
+        return names_release ? other.release >= asked.release() : other.release > now;
+      },
+      log.usual());
+}
+
+Remedy older_toolkit(const LogCase& log) {
+  const Version now = log.facts.can_compile() ? log.facts.toolkit->release : compat::known_releases().back();
+  return log.change_to([&](const Install& other) { return other.release[0] < now[0]; }, {});
+}
+
+Remedy toolkit_for_framework(const LogCase& log) {
+  const Version asked = Version::leading(log.match.subject).release();
+  const Import* leader = log.facts.gpu_framework();
+  // pip fetched another torch for the build.
+  if (leader != nullptr && !asked.empty() && asked[0] != leader->framework.cuda[0]) return build_here(log);
+  const Version wanted = leader != nullptr ? leader->framework.cuda : asked;
+  if (wanted.empty()) return {};
+  return log.change_to([&](const Install& other) { return other.release[0] == wanted[0]; }, wanted);
+}
+
+Remedy toolkit_for_driver(const LogCase& log) {
+  const Version& newest = log.facts.driver.supported;
+  if (newest.empty()) return {};
+  return log.change_to([&](const Install& other) { return other.release <= newest; }, newest);
+}
+
+Remedy toolkit_for_architecture(const LogCase& log) {
+  const std::string& subject = log.match.subject;
+  const Version number = Version::leading(contains(subject, "_") ? after(subject, "_") : subject);
+  if (log.match.family->about != Subject::architecture || number.empty() || number[0] > 999)
+    return build_here(log);
+  const Gpu named{.capability = number.size() > 1 ? number[0] * 10 + number[1] : number[0]};
+  const Facts& facts = log.facts;
+  // An architecture that no target GPU has is cheaper to leave out than to get a toolkit for.
+  const bool is_needed = facts.gpus.empty()
+                             ? !compat::has_dropped(compat::known_releases().back(), named.capability)
+                             : std::ranges::count(facts.gpus, named.capability, &Gpu::capability) > 0;
+  if (facts.is_in_project && !is_needed) return build_here(log);
+  return log.change_to(
+      [&](const Install& other) {
+        return includes(compat::capabilities_of(other.release), named.capability);
+      },
+      log.usual());
+}
+
+Remedy name_architectures(const LogCase& log) {
+  Strings dotted;
+  for (const Gpu& gpu : log.facts.gpus) add_once(dotted, compat::capability_text(gpu.capability));
+  const bool is_old = log.facts.toolkit && compat::cannot_compile_for(log.facts.toolkit->release, 80);
+  const std::string list = dotted.empty() ? (is_old ? "7.0" : "8.0") : join(dotted, ";");
+  return Remedy::set("TORCH_CUDA_ARCH_LIST", list + (dotted.empty() ? "+PTX" : "")) +
+         Remedy::set("CUDAARCHS", replace_all(list, ".", ""));
+}
+
+Remedy other_compiler(const LogCase& log) {
+  if (!log.facts.can_compile()) return any_toolkit(log);
+  return switch_to(log.facts, *log.facts.toolkit, true);
+}
+
+/// Puts a folder in which the driver has the name `libcuda.so` into a variable.
+Remedy offer_driver_name(const LogCase& log) {
+  const Facts& facts = log.facts;
+  if (facts.driver.copies.empty()) return {};
+  fs::path folder = facts.driver.library().parent_path();
+  Remedy link;
+  if (!facts.at(folder / "libcuda.so").is_file) {
+    folder = facts.places.root / "driver";
+    link = Remedy::run({"mkdir", "-p", folder.string()});
+    for (const char* name : {"libcuda.so", "libcuda.so.1"})
+      link = link + Remedy::run({"ln", "-sfn", facts.driver.library().string(), (folder / name).string()});
+  }
+  const std::string& name = log.words.at(0);
+  return link + (name.ends_with("LIBRARY_PATH") ? put_first(facts, name, folder)
+                                                : Remedy::set(name, folder.string()));
+}
+
+Remedy offer_stubs(const LogCase& log) {
+  const Facts& facts = log.facts;
+  const std::string name = log.words.empty() ? "LIBRARY_PATH" : log.words[0];
+  const KnownInstall* owner = nullptr;
+  for (const KnownInstall& install : facts.installs) {
+    if (!install.stubs.empty() && (owner == nullptr || is_same_toolkit(facts.toolkit, install)))
+      owner = &install;
+  }
+  if (owner != nullptr) return put_first(facts, name, owner->stubs);
+  return facts.driver.copies.empty() ? build_here(log) : offer_driver_name({facts, log.match, {name}});
+}
+
+Remedy supply_to_linker(const LogCase& log) {
+  const Facts& facts = log.facts;
+  const fs::path folder = facts.toolkit_home / "lib64";
+  if (facts.toolkit && facts.at(folder / log.match.library()).is_file)
+    return put_first(facts, "LIBRARY_PATH", folder);
+  // The static parts of the runtime are in every toolkit that compiles.
+  if (!is_gpu_library(log.match.library()) || contains(log.match.subject, "_static") ||
+      is_one_of(log.match.subject, {"cudadevrt", "culibos"}))
+    return any_toolkit(log);
+  return get_toolkit(facts,
+                     {.release = log.usual(), .libraries = {log.match.library()}, .must_change = true});
+}
+
+Remedy offer_libdevice(const LogCase& log) {
+  const Remedy remedy = point_xla_at_libdevice(log.facts, log.usual());
+  return remedy.empty() ? any_toolkit(log) : remedy;
+}
+
+Remedy match_package(const LogCase& log) {
+  const Distribution* package = log.facts.distribution(replace_all(lower(log.match.subject), "_", "-"));
+  const Import* torch = log.facts.gpu_framework("torch");
+  return package != nullptr && package->is_published && torch != nullptr
+             ? match_companion(log.facts, *package, torch->framework)
+             : Remedy();
+}
+
+/// Only where its CUDA is known to be older than a GPU.
+Remedy newer_framework(const LogCase& log) {
+  const Import* leader = log.facts.gpu_framework();
+  const bool is_too_old = leader != nullptr && leader->framework.cuda.size() > 1 &&
+                          gpu_beyond_cuda(leader->framework.cuda, log.facts.gpus) != nullptr;
+  return is_too_old ? install_build(log.facts, leader->framework) : Remedy();
+}
+
+Remedy get_python_headers(const LogCase& log) {
+  const std::string python =
+      "python" + (log.facts.python_version.empty() ? "3" : log.facts.python_version.string());
+  return install_system_package(log.facts, python + "-dev", python + "-devel");
+}
+
+Remedy install_wheels(const LogCase& log) {
+  Strings arguments{"install"};
+  append(arguments, log.words);
+  return pip(log.facts, arguments);
+}
+
+using Verb = Remedy (*)(const LogCase&);
+const std::map<std::string, Verb>& remedy_verbs() {
+  static const std::map<std::string, Verb> verbs{
+      {"none", [](const LogCase&) { return Remedy(); }},
+      {"by_hand", [](const LogCase& log) { return Remedy::by_hand(log.words.at(0)); }},
+      {"pip", install_wheels},
+      {"system",
+       [](const LogCase& log) {
+         return install_system_package(log.facts, log.words.at(0), log.words.at(1));
+       }},
+      {"python_headers", get_python_headers},
+      {"libstdcxx", [](const LogCase& log) { return install_libstdcxx(log.facts); }},
+      {"addon", [](const LogCase& log) { return install_addon(log.facts, log.words.at(0)); }},
+      {"library",
+       [](const LogCase& log) { return supply_libraries(log.facts, {log.match.library()}, log.usual()); }},
+      {"build", build_here},
+      {"toolkit", any_toolkit},
+      {"toolkit_for_driver", toolkit_for_driver},
+      {"architectures", name_architectures},
+      {"driver_name", offer_driver_name},
+      {"stubs", offer_stubs},
+      {"libdevice", offer_libdevice}};
+  return verbs;
+}
+
+/// For a family that names no fix of its own.
+Verb usual_verb(const std::string& code, Subject subject) {
+  const bool is_about_toolkit =
+      is_one_of(code, {"env-not-inherited", "cuda-symlink", "nvcc-shadowed", "cuda-home-wrong",
+                       "conda-layout", "toolkit-incomplete", "mixed-toolkit-components",
+                       "toolkit-too-new-for-source", "unversioned-so-missing"});
+  if (is_about_toolkit && subject == Subject::linked) return supply_to_linker;
+  if (is_about_toolkit &&
+      includes(std::array{Subject::symbol, Subject::header, Subject::identifier}, subject))
+    return toolkit_with_subject;
+  const std::map<std::string, Verb> by_code{{"nvcc-shadowed", newer_toolkit},
+                                            {"toolkit-too-new-for-source", older_toolkit},
+                                            {"toolkit-framework-mismatch", toolkit_for_framework},
+                                            {"driver-too-old", toolkit_for_driver},
+                                            {"build-arch-unsupported", toolkit_for_architecture},
+                                            {"host-compiler-or-glibc", other_compiler},
+                                            {"companion-wheel-mismatch", match_package},
+                                            {"wheel-missing-sm", newer_framework},
+                                            {"host-out-of-memory", [](const LogCase&) {
+                                               return Remedy::set("MAX_JOBS", "1") +
+                                                      Remedy::set("CMAKE_BUILD_PARALLEL_LEVEL", "1");
+                                             }}};
+  if (by_code.contains(code)) return by_code.at(code);
+  return is_about_toolkit ? any_toolkit : remedy_verbs().at("none");
+}
+
+}  // namespace
+
+bool is_remedy_verb(const std::string& verb) { return remedy_verbs().contains(verb); }
+
+Remedy remedy_for_log(const Facts& facts, const LogMatch& match, const std::string& code) {
+  const MessageFamily& family = *match.family;
+  // A command for the system's administrator is right only for the cause that it was written for.
+  if (family.fix.empty() || (code != family.causes[0] && family.fix[0] == "by_hand"))
+    return usual_verb(code, family.about)({facts, match});
+  return remedy_verbs().at(family.fix[0])({facts, match, {family.fix.begin() + 1, family.fix.end()}});
+}
+
+}  // namespace cudaenv::doctor

@@ -1,0 +1,187 @@
+// From a log's messages to their causes. The log suggests, and the machine confirms or refutes.
+
+#include "base/encoding.hpp"
+#include "doctor/diagnosis.hpp"
+#include "doctor/remedies/for_logs.hpp"
+#include "doctor/rules/refutations.hpp"
+#include "doctor/rules/rules.hpp"
+
+namespace cudaenv::doctor {
+namespace {
+
+std::string log_line(const LogMatch& match) {
+  return fmt::format("line {} of the log: {}", match.line, printable(match.text));
+}
+
+std::string meaning_of(const LogMatch& match) {
+  return replace_all(match.family->meaning, "{}", match.subject);
+}
+
+bool names_subject(const Finding& finding, const LogMatch& match) {
+  return std::ranges::any_of(finding.subjects, [&](const std::string& own) {
+    return own == match.library() || own == replace_all(lower(match.subject), "_", "-") ||
+           (match.subject.ends_with(".so") && own.starts_with(match.subject));
+  });
+}
+
+/// Whether the log speaks of what `doctor` found.
+bool bears_out(const Finding& finding, const LogMatch& match, const Facts& facts) {
+  const MessageFamily& family = *match.family;
+  const bool is_here = facts.sign_of_elsewhere.empty();
+  const bool is_telling =
+      finding.severity == note ? is_here && includes(family.notes, finding.code) : !finding.incidental;
+  if (family.unseen || !is_telling) return false;
+  if (finding.code == "env-var-mistake")
+    return std::ranges::find_first_of(finding.subjects, family.variables) != finding.subjects.end();
+  if (family.about == Subject::library) return names_subject(finding, match);
+  const bool has_other_subject = family.about != Subject::none && family.about != Subject::symbol &&
+                                 !finding.subjects.empty() && !names_subject(finding, match);
+  return !has_other_subject && (includes(family.causes, finding.code) || includes(family.also, finding.code));
+}
+
+struct LogReading {
+  const Facts& facts;
+  Findings machine = diagnose(facts);
+  Reporter report{facts};
+
+  Finding& give(const LogMatch& match, const std::string& code, const std::string& advice, Evidence evidence,
+                const Remedy& remedy) {
+    if (!facts.sign_of_elsewhere.empty())
+      evidence.add("not checked against the machine where it failed: " + facts.sign_of_elsewhere);
+    Finding& finding = report(match.family->weak ? warning : error, code, meaning_of(match) + ". " + advice,
+                              {log_line(match), evidence.lines}, remedy);
+    if (finding.fix.empty())
+      finding.next = match.family->next.empty() ? kind_of(code).next : match.family->next;
+    return finding;
+  }
+
+  bool confirm(const LogMatch& match) {
+    const std::size_t count = report.findings.size();
+    for (std::size_t i = 0, root = 0; i < machine.size(); ++i) {
+      if (machine[i].caused_by.empty()) root = i;
+      if (!bears_out(machine[i], match, facts)) continue;
+      for (Finding shown : {machine[root], machine[i]}) {
+        shown.severity = match.family->weak ? std::min(shown.severity, warning) : error;
+        shown.evidence.insert(shown.evidence.begin(), log_line(match));
+        report.findings.push_back(std::move(shown));
+      }
+    }
+    return report.findings.size() > count;
+  }
+
+  std::string refutation(const LogMatch& match, const std::string& code) const {
+    if (match.family->unseen || !facts.sign_of_elsewhere.empty()) return {};
+    const std::string name = match.library();
+    const bool is_nowhere = match.family->about == Subject::library && !match.addon().empty() &&
+                            !facts.stray_copies.contains(name) && !facts.found_libraries.contains(name);
+    return code == "library-not-on-path" && is_nowhere ? "no folder beside the search path has " + name
+                                                       : refutation_of(code, facts);
+  }
+
+  static std::string advice_for(const LogMatch& match, const std::string& code) {
+    const MessageFamily& family = *match.family;
+    return code == family.causes[0] && !family.advice.empty() ? family.advice : kind_of(code).cause;
+  }
+
+  /// One rule for every library that did not load: is it here, and why was it not found?
+  void trace_library(const LogMatch& match, std::string code) {
+    const std::string name = match.library();
+    if (const auto found = facts.found_libraries.find(name); found != facts.found_libraries.end()) {
+      const LibraryHit& hit = found->second;
+      const bool is_by_variable = hit.rule == Rule::ld_library_path;
+      if (facts.sign_of_elsewhere.empty()) code = is_by_variable ? "env-not-inherited" : "not-reproduced";
+      give(match, code, kind_of(code).cause,
+           {fmt::format("this shell finds it at {}", hit.path), origin_of(facts, hit)}, {});
+      return;
+    }
+    const LostLibraries lost = trace_libraries(facts, {name}, cuda_for_library(facts, name), nullptr);
+    if (facts.stray_copies.contains(name)) code = lost.code;
+    give(match, code, advice_for(match, code), lost.evidence, lost.remedy);
+  }
+
+  Strings owners_of_subject(const LogMatch& match) const {
+    Strings owners;
+    for (const KnownInstall& install : facts.installs) {
+      if (includes(install.names, match.subject)) owners.push_back(install.name);
+    }
+    const Span span = span_of(match.subject);
+    if (!span.until.empty()) return {fmt::format("CUDA {} removed {}", span.until, match.subject)};
+    if (!span.from.empty()) return {fmt::format("{} came with CUDA {}", match.subject, span.from)};
+    const bool was_sought =
+        includes(std::array{Subject::symbol, Subject::header, Subject::identifier}, match.family->about);
+    return was_sought && facts.has_choices
+               ? Strings{match.subject + " is in " +
+                         (owners.empty() ? "no toolkit here" : join(owners, ", "))}
+               : Strings();
+  }
+
+  /// A name that only older toolkits here have was removed. One that the toolkit in use has was not included.
+  std::string code_for_identifier(const LogMatch& match, const std::string& code) const {
+    const auto has_it = [&](const KnownInstall& install) { return includes(install.names, match.subject); };
+    const auto owner = std::ranges::find_if(facts.installs, has_it);
+    if (owner == facts.installs.end() || !facts.toolkit) return code;
+    const bool is_in_use = std::ranges::any_of(facts.installs, [&](const KnownInstall& one) {
+      return has_it(one) && one.same_place(*facts.toolkit);
+    });
+    if (is_in_use) return "program-error";
+    return owner->release < facts.toolkit->release ? "toolkit-too-new-for-source" : code;
+  }
+
+  /// The likeliest cause that the machine does not refute.
+  void suppose(const LogMatch& match) {
+    const Strings& causes = match.family->causes;
+    Evidence evidence = owners_of_subject(match);
+    const auto stands = std::ranges::find_if(
+        causes, [&](const std::string& code) { return refutation(match, code).empty(); });
+    for (auto refuted = causes.begin(); refuted != stands; ++refuted)
+      evidence.add("here, " + refutation(match, *refuted));
+    if (stands == causes.end()) {
+      // What the log states is still so of the machine that wrote it, but nothing here needs curing.
+      const auto stated =
+          std::ranges::find_if(causes, [](const std::string& code) { return !kind_of(code).is_guess; });
+      give(match, stated == causes.end() ? "not-reproduced" : *stated, kind_of("not-reproduced").cause,
+           evidence, {});
+    } else if (match.family->about == Subject::library) {
+      trace_library(match, *stands);
+    } else {
+      const std::string code =
+          match.family->about == Subject::identifier ? code_for_identifier(match, *stands) : *stands;
+      const bool has_no_nvcc =
+          code == "env-not-inherited" && facts.has_choices && facts.sign_of_elsewhere.empty() &&
+          !facts.can_compile() &&
+          std::ranges::none_of(facts.installs, [](const Install& install) { return install.has("nvcc"); });
+      give(match, code, has_no_nvcc ? "No toolkit on this machine has one" : advice_for(match, code),
+           evidence, remedy_for_log(facts, match, code));
+    }
+  }
+
+  void add_less_likely(const LogMatch& match) {
+    for (const std::string& code : match.family->causes) {
+      if (refutation(match, code).empty())
+        report(note, code, kind_of(code).cause, log_line(match)).next = kind_of(code).next;
+    }
+  }
+};
+
+}  // namespace
+
+Findings causes_of(const std::vector<LogMatch>& matches, const Facts& facts) {
+  LogReading reading{facts};
+  std::vector<const LogMatch*> unconfirmed;
+  for (std::size_t i = 0; i < matches.size(); ++i) {
+    // A less specific reading of one line adds nothing.
+    const bool is_best_reading =
+        &*std::ranges::find(matches, matches[i].line, &LogMatch::line) == &matches[i];
+    if (!is_best_reading || reading.confirm(matches[i])) continue;
+    reading.suppose(matches[i]);
+    unconfirmed.push_back(&matches[i]);
+  }
+  for (const LogMatch* match : unconfirmed) reading.add_less_likely(*match);
+  Findings causes;
+  for (Finding& finding : reading.report.findings) {
+    if (std::ranges::count(causes, finding.code, &Finding::code) == 0) causes.push_back(std::move(finding));
+  }
+  return causes;
+}
+
+}  // namespace cudaenv::doctor

@@ -1,0 +1,242 @@
+"""A command fails on a broken machine. The fix that cudaenv prints is pasted, and the command works."""
+
+from pathlib import Path
+
+import pytest
+from support import building, installing, needs, trees
+from support.broken import LIB, compiles_here, conda, cudnn_of_cu13, onnxruntime_wheel
+from support.installing import give_clients, published
+from support.setups import faults
+
+mirror = installing.mirror
+
+COMPILE = "echo 'int main() {}' >a.cu && nvcc -c a.cu"
+
+
+def load(library, then=""):
+    return f"python3 -c \"import ctypes; ctypes.CDLL('{library}'){then}\""
+
+
+def cure(setup, command, code, by="doctor"):
+    """Returns the finding whose fix cured the command."""
+    log = setup.attempt(command)
+    assert log is not None, "the machine is not broken"
+    first = (setup.doctor() if by == "doctor" else setup.explain(log))[0]
+    assert (first["code"], bool(first["fix"])) == (code, True), (first, log)
+    setup.paste(first["fix"])
+    assert setup.attempt(command) is None, first
+    assert code not in [finding["code"] for finding in faults(setup.doctor())]
+    return first
+
+
+def cuda_13():
+    return needs.site_packages("wheels-cu13") / "nvidia/cu13"
+
+
+def test_the_toolkit_offered_for_an_extension_has_the_headers_that_torch_includes(setup):
+    setup.small_torch("12.4")
+    compiles_here(setup)
+    setup.box.add("conda-12.4", "conda-12.8")
+    setup.prepend("PATH", cuda_13() / "bin")
+    setup.box.write("a.cu", "#include <cusparse.h>\n#if __CUDACC_VER_MAJOR__ != 12\n#error\n#endif\n")
+    cure(setup, "nvcc -E a.cu >/dev/null", "toolkit-framework-mismatch")
+    assert faults(setup.doctor()) == []
+
+
+OPTIONAL_CUDA = """
+import os, subprocess, sysconfig
+c10 = sysconfig.get_path("platlib") + "/torch/lib"
+compiler = "nvcc -Xcompiler -fPIC k.cu" if os.environ.get("FORCE_CUDA") else "gcc -xc /dev/null"
+link = f"-Xlinker --no-as-needed -L{c10} -lc10 -Xlinker -rpath={c10}"
+subprocess.run(f"{compiler} -shared {link} -o libk.so", shell=True, check=True)
+"""
+
+
+def test_an_extension_built_with_no_gpu_in_sight_is_built_again(setup):
+    give_clients(setup.box)
+    setup.driver()
+    setup.small_torch("12.8")
+    setup.give_pip()
+    setup.box.add("conda-12.8")
+    source = building.package(setup.box, OPTIONAL_CUDA)
+    setup.paste(f"python3 -m pip install --no-build-isolation {source}")
+    cure(setup, load(setup.site / "kernels/libk.so", "._Z4fillPi"), "extension-without-cuda")
+
+
+def test_a_companion_for_another_torch_is_replaced_by_the_one_that_fits(setup):
+    setup.small_torch("12.4")
+    setup.wheel("torch", "2.5.1", {})
+    for version, torch, symbol in [
+        ("0.21.0", "2.6.0", "_ZN3c103newE"),
+        ("0.20.1", "2.5.1", "c10"),
+        ("0.15.2", "2.0.1", "_ZN3c103oldE"),
+    ]:
+        module = setup.module(setup.home / "_C.so", f"extern int {symbol}; void* use = &{symbol};")
+        files = {"torchvision/_C.so": module.read_bytes()}
+        setup.wheel("torchvision", version, files, version == "0.15.2", [f"torch=={torch}"])
+    cure(setup, load(setup.site / "torchvision/_C.so"), "companion-wheel-mismatch")
+
+
+def test_a_gcc_without_its_cxx_half_is_named_and_passed_over(setup):
+    setup.toolkit("12.4", cublas=False)
+    # Away from its prefix, gcc finds no cc1plus.
+    setup.prepend("PATH", setup.box.write("bin/gcc", Path(needs.program("gcc")).read_bytes(), 0o755).parent)
+    assert "cc1plus" in cure(setup, COMPILE, "host-compiler-or-glibc")["message"]
+
+
+@pytest.mark.parametrize("by", ["doctor", "explain"])
+def test_a_library_behind_a_mistyped_rc_line_is_found(setup, by):
+    library = setup.box.compile_library("TensorRT-8.2.1.8/lib/libnvinfer.so.8", "int infer;")
+    module = setup.venv() / "tensorrt/tensorrt.so"
+    setup.box.compile_library(module, "int module;", "-xnone", "-Wl,--no-as-needed", library)
+    setup.box.write(".bashrc", f'export LD_LIBRARY_PATH="$LD_LIBRARY_PATH:<{library.parent}>"\n')
+    first = cure(setup, load(module), "library-not-on-path", by)
+    assert str(library.parent) in first["evidence"] and ".bashrc:1" in first["evidence"]
+
+
+def test_a_framework_gets_the_wheels_that_it_declares(setup):
+    runtime, name = needs.material("nvcc-12.4") / LIB / "libcudart.so.12", "nvidia-cuda-runtime-cu12"
+    setup.small_torch("12.4", runtime, "-Wl,-rpath,$ORIGIN/../nvidia/cuda_runtime/lib")
+    setup.wheel("torch", "2.5.1", {}, requires=[f'{name}==12.4.127; platform_system == "Linux"'])
+    for version, content in [("12.4.127", runtime.read_bytes()), ("12.9.79", "another")]:
+        setup.wheel(name, version, {"nvidia/cuda_runtime/lib/libcudart.so.12": content}, install=False)
+    cure(setup, load(setup.site / "torch/_C.abi3.so"), "wheels-not-installed")
+
+
+OPENS_CUBLAS = """
+#include <dlfcn.h>
+#include <stdlib.h>
+extern "C" void translate() { if (!dlopen("libcublas.so.12", RTLD_NOW)) exit(1); }
+"""
+
+
+def test_a_library_that_any_package_opens_by_name_is_supplied(setup):
+    setup.driver()
+    library = setup.venv() / "translator.libs/libtranslator-1a2b3c4d.so.4"
+    setup.box.add("conda-11.8", "conda-12.4")
+    source = setup.box.write("a.cu", building.KERNEL + OPENS_CUBLAS)
+    built = setup.home / "a.so"
+    setup.box.cudaenv("exec", "12.4", "--", "nvcc", "-shared", "-Xcompiler=-fPIC", source, "-o", built)
+    setup.wheel("translator", "4.0", {str(library.relative_to(setup.site)): built.read_bytes()})
+    setup.prepend("LD_LIBRARY_PATH", conda("11.8") / "lib")
+    assert "libcublas.so.12" in setup.box.cudaenv("why", library, env=setup.env, status=1).stdout
+    cure(setup, load(library, ".translate()"), "cuda-major-missing")
+
+
+@pytest.mark.parametrize("is_installed", [True, False])
+def test_a_framework_gets_a_cudnn_of_its_own_cuda_and_nothing_more(setup, mirror, is_installed):
+    mirror.offer("cudnn")
+    setup.driver()
+    setup.venv()
+    onnxruntime_wheel(setup, "onnxruntime-gpu", "12.4")
+    provider = setup.site / "onnxruntime/capi/libonnxruntime_providers_cuda.so"
+    setup.box.compile_library(
+        provider, "int p;", "-xnone", "-Wl,--no-as-needed", conda("12.4") / "lib/libcudnn.so.9"
+    )
+    setup.index(cudnn_of_cu13(setup))
+    setup.box.cudaenv("add", setup.toolkit("12.4", on_path=False))
+    if is_installed:
+        setup.box.cudaenv("add", trees.cudnn_archive(setup.home / "cudnn-for-12"))
+    check = load("libcudnn.so.9", ".cudnnGetCudartVersion() // 1000 == 12 or exit(1)")
+    warned = setup.attempt(f"cudaenv exec auto -- {check}")
+    assert (warned is None) if is_installed else "`cudaenv install auto`" in warned
+    setup.use("12.4")
+    if is_installed:
+        assert setup.attempt(check) is None
+        return
+    setup.paste("cudaenv install auto")
+    assert setup.attempt(f"cudaenv exec auto -- {check}") is None
+    assert {name for name, _ in mirror.archives_asked_for()} == {"cudnn"}
+    assert len(published(setup.box)) == 1
+    cure(setup, check, "cudnn-wrong-or-split")
+
+
+def test_nvrtc_gets_the_builtins_of_its_own_release(setup):
+    setup.box.add("conda-11.8", "wheels-cu13")
+    setup.paste(setup.explain("nvrtc: error: failed to open libnvrtc-builtins.so.11.8.")[0]["fix"])
+    assert setup.attempt(load("libnvrtc-builtins.so.11.8")) is None
+
+
+def test_the_linker_gets_a_libcuda_with_no_cuda_home_set(setup):
+    setup.toolkit("12.9")
+    cure(setup, "echo 'int main() {}' | gcc -xc - -lcuda", "unversioned-so-missing", "explain")
+
+
+def test_a_cmake_cache_that_found_no_nvcc_is_cleared(setup):
+    setup.toolkit("12.4", on_path=False, cublas=False)
+    setup.box.write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.18)\nproject(p CUDA)\n")
+    assert setup.attempt("cmake -B build")
+    setup.use("12.4")
+    cure(setup, "cmake -B build", "stale-build-cache")
+
+
+def test_ptx_that_the_driver_cannot_read_leads_to_a_toolkit_that_it_can(setup):
+    setup.driver("525.60.13", supported=12000)
+    setup.box.add("conda-12.0", "conda-12.9", "wheels-cu13")
+    setup.use("12.9")
+    setup.box.write("a.cu", building.KERNEL)
+    # The assembler of the driver's own CUDA stands in for the one inside it, which names its input so.
+    ptx = "'application ptx input'"
+    command = f"nvcc -ptx a.cu && mv a.ptx {ptx} && {conda('12.0')}/bin/ptxas {ptx}"
+    cure(setup, command, "driver-too-old", "explain")
+
+
+@pytest.mark.parametrize("by", ["doctor", "explain"])
+def test_an_older_ptxas_ahead_on_the_path_is_named(setup, by):
+    setup.toolkit("12.9")
+    trees.place(conda("12.0") / "bin/ptxas", setup.home / "bin/ptxas")
+    setup.prepend("PATH", setup.home / "bin")
+    setup.box.write("a.cu", building.KERNEL)
+    first = cure(setup, "nvcc -ptx a.cu && ptxas a.ptx", "mixed-toolkit-components", by)
+    assert f"{setup.home}/bin/ptxas" in first["message"]
+
+
+def test_a_link_that_works_is_never_deleted(setup):
+    setup.prepend("LD_LIBRARY_PATH", setup.toolkit("12.4") / "lib64")
+    setup.machine.path("/usr/local/lib").mkdir()
+    setup.machine.path("/usr/local/lib/libcudart.so.13").symlink_to(cuda_13() / "lib/libcudart.so.13")
+    assert faults(setup.doctor()) == []
+
+
+def test_an_old_cudnn_is_offered_only_with_a_cuda_that_it_was_built_for(setup):
+    setup.box.add("wheels-cu13")
+    setup.use("13.0")
+    log = "Could not load library libcudnn_ops_infer.so.8"
+    assert setup.explain(log)[0]["fix"].startswith("cudaenv install 12.9 cudnn=8 && ")
+    refusal = setup.box.cudaenv("install", "13.0", "cudnn=8", "--yes", status=1).stderr
+    assert "cudaenv install 12.9 cudnn=8" in refusal and len(refusal) < 200
+    setup.box.add("conda-11.8")
+    setup.paste(setup.explain(log)[0]["fix"])
+    assert setup.attempt(load("libcudnn_ops_infer.so.8")) is None
+
+
+def test_a_gcc_is_installed_for_an_nvcc_that_was_never_switched_to(setup):
+    give_clients(setup.box)
+    setup.prepend("PATH", trees.tree_from_debian(setup.home / "cuda") / "bin")
+    assert "gcc" in cure(setup, COMPILE, "host-compiler-or-glibc")["fix"]
+
+
+def test_an_old_release_without_a_compiler_is_told_where_nvcc_comes_from(setup, private_tmp):
+    needs.real_root()
+    setup.box.add("conda-10.2")
+    compiles_here(setup)
+    assert "builds work" not in setup.box.cudaenv("verify", "10.2").stdout
+    setup.use("10.2")
+    tree = trees.old_tree(setup.home / "unpacked", setup.home / "cublas")
+    for part in ("bin/ptxas", "include/cuda_runtime.h"):
+        setup.box.write(tree / part, "", 0o755)
+    setup.prepend("PATH", setup.box.write("bin/g++-8", '#!/bin/sh\nexec g++ "$@"\n', 0o755).parent)
+    installer = f'for word; do case $word in --*path=*) cp -a {tree}/. "${{word#*=}}" ;; esac; done'
+    setup.box.write("cuda_10.2.89_440.33.01_linux.run", f"#!/bin/sh\n{installer}\n")
+    assert "cuda-10.2-download-archive" in cure(setup, COMPILE, "toolkit-incomplete")["message"]
+
+
+def test_a_framework_that_comes_by_a_pth_file_is_found(setup):
+    building.new_venv(setup.box, needs.site_packages("torch-cu12"))
+    assert "torch 2.8.0 (CUDA 12.8)" in setup.box.cudaenv("doctor").stdout
+
+
+def test_exec_says_what_to_install_when_auto_has_no_compiler(setup):
+    setup.real_python("torch-cu12")
+    warning = setup.attempt(f'cudaenv exec auto -- sh -c "{COMPILE}"')
+    assert "a build will fail" in warning and "`cudaenv install 12.8`" in warning
