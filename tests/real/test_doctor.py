@@ -178,6 +178,16 @@ def test_a_consequence_is_folded_under_its_cause_and_only_an_error_fails(setup):
     assert setup.box.json("doctor", env={"LD_LIBRARY_PATH": ":"})["ok"]
 
 
+def test_a_home_that_is_gone_is_not_replaced_by_a_parent_with_leftover_links(setup):
+    leftover = setup.box.write("local/lib/README", "").with_name("libcudart.so.12")
+    leftover.symlink_to("../cuda-12.4/lib64/libcudart.so.12")
+    setup.box.write(".bashrc", f"export CUDA_HOME={setup.home}/local/cuda\n")
+    setup.env["CUDA_HOME"] = setup.home / "local/cuda-12.4"
+    (finding,) = [one for one in setup.doctor() if one["code"] == "cuda-home-wrong"]
+    assert finding["fix"] == "unset CUDA_HOME"
+    assert ".bashrc" not in str(finding["evidence"]), "that line sets another value"
+
+
 def test_the_report_hides_the_home_folder_the_user_and_the_host(setup):
     host = socket.gethostname()
     setup.env |= {

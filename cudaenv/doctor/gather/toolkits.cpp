@@ -52,12 +52,12 @@ bool holds_toolkit(const fs::path& folder) {
           !expand(folder, "lib*/libcudart.so*").empty());
 }
 
-fs::path root_near(const std::string& value, const fs::path& home) {
+fs::path root_near(const std::string& value, const fs::path& home, const VerifyOptions& options) {
   for (const std::string& piece : split(value, ':')) {
     fs::path folder =
         piece.starts_with("~/") ? home.string() + piece.substr(1) : std::string(trim(piece, " \r\"'"));
     for (int up = 0; up < 3 && !folder.empty(); ++up, folder = folder.parent_path()) {
-      if (holds_toolkit(folder)) return folder;
+      if (holds_toolkit(folder) && toolkit_at(folder, options)) return folder;
     }
   }
   return {};
@@ -89,7 +89,7 @@ void gather_toolkits(Facts& facts, const VerifyOptions& options) {
     const std::string& value = environment.get(name);
     if (value.empty() || (facts.home_toolkit && same_file(value, facts.toolkit_home)) || holds_toolkit(value))
       continue;
-    facts.bad_homes.push_back({name, is_present(value), root_near(value, facts.places.home)});
+    facts.bad_homes.push_back({name, is_present(value), root_near(value, facts.places.home, options)});
   }
   const std::string& cudacxx = environment.get("CUDACXX");
   facts.has_bad_cudacxx = !cudacxx.empty() && environment.find_typed_program(cudacxx).empty() &&

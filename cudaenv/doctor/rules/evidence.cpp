@@ -24,11 +24,12 @@ std::string code_for_lost(const std::string& name) {
 
 Strings origin_of(const Facts& facts, const std::string& name, const fs::path& part) {
   const std::string& value = facts.environment.get(name);
+  const Strings entries = split(trim(value), ':');
   Strings evidence{name + (facts.environment.has(name) ? '=' + value : " is not set")};
   const auto is_behind = [&](const std::string& entry) {
     const std::string plain(before(entry, "$"));
     if (plain.empty()) return false;
-    if (part.empty()) return contains(value, plain);
+    if (part.empty()) return plain == entry ? includes(entries, entry) : contains(value, plain);
     return entry == part.string() || facts.real(plain) == facts.real(part);
   };
   for (const RcLine& line : facts.rc_lines) {
