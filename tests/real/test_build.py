@@ -147,7 +147,7 @@ def test_a_failure_ends_with_the_first_error_and_its_cause(box):
     ending = done.stdout.splitlines()
     assert ending[1] == "first error: a.cu(1): error: texture is not a template"
     assert ending[2] == "error: toolkit-too-new-for-source"
-    assert ending[-1] == "  fix: cudaenv build 11 --gpu 8.6 -- nvcc -c a.cu"
+    assert ending[-1] == "  fix: cudaenv install 11.8 && cudaenv build 11.8 --gpu 8.6 -- nvcc -c a.cu"
     (log,) = (box.state / "logs").iterdir()
     assert log.name in ending[0] and "texture is not a template" in log.read_text()
 

@@ -18,7 +18,7 @@ struct Doctor : Command {
     add_shared(app, {gpu_option, python_option, json_flag});
     CLI::Option* fixes =
         app.add_flag("--fix", fix, "offer the fixes that need no root, apply them and check again");
-    app.add_flag("-y,--yes", yes, "apply them without asking, and accept any licence")->needs(fixes);
+    app.add_flag("--yes", yes, "apply them without asking, and accept any licence")->needs(fixes);
     app.add_flag("--report,--markdown", report, "Markdown for a bug report, with your names hidden")
         ->excludes("--json", fixes);
   }
