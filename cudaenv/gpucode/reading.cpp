@@ -19,6 +19,7 @@ namespace {
 using loader::record_at, loader::slice;
 
 constexpr std::string_view container_magic = "\x50\xed\x55\xba";
+constexpr Elf64_Half cuda_machine = 190;  // EM_CUDA, which glibc 2.17's elf.h lacks.
 constexpr std::size_t most_lists = 4096;
 constexpr std::uint64_t largest_cubin_tried = std::uint64_t{2} << 20U;
 constexpr std::uint64_t largest_cubin_opened = std::uint64_t{32} << 20U;
@@ -65,7 +66,7 @@ struct Image {
 
 bool is_cubin(std::string_view bytes) {
   return bytes.starts_with(ELFMAG) &&
-         record_at<Elf64_Ehdr>(bytes, 0).value_or(Elf64_Ehdr{}).e_machine == EM_CUDA;
+         record_at<Elf64_Ehdr>(bytes, 0).value_or(Elf64_Ehdr{}).e_machine == cuda_machine;
 }
 
 /// Up to ABI 7 the release is in the header. Later cubins have it in a note.
