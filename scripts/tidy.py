@@ -50,7 +50,8 @@ def main() -> int:
         settings = [folder / ".clang-tidy" for folder in source.parents if folder.is_relative_to(REPOSITORY)]
         key = hashlib.sha256(version + entry["command"].replace(str(REPOSITORY), "").encode())
         for file in filter(Path.exists, [*inputs.get(source, []), *settings]):
-            key.update(file.read_bytes())
+            # A module's generated source names its files by full path, which differs between clones.
+            key.update(file.read_bytes().replace(os.fsencode(REPOSITORY), b""))
         jobs[source] = cache / key.hexdigest() if source in inputs else None
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         results = list(pool.map(lambda source: check(source, build, jobs[source]), jobs))
