@@ -76,7 +76,7 @@ class Story {
 };
 
 TEST_CASE("after any mix of switches and edits, undo gives what the edits alone would") {
-  for (unsigned seed = 0; seed < 500; ++seed) {
+  for (unsigned seed = 0; seed < 3000; ++seed) {
     Story story(seed);
     Environment alone = story.start();
     Environment switched = alone;
