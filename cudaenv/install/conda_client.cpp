@@ -157,7 +157,10 @@ std::vector<Package> CondaClient::solve(const Strings& specs) const {
 void CondaClient::create(const fs::path& prefix, const std::vector<Package>& packages) const {
   Strings specs;
   std::ranges::transform(packages, std::back_inserter(specs), spec_of);
-  Strings arguments{"create", "--yes", "--no-deps", "--prefix", prefix.string()};
+  // After `create`, a client would tell the user to activate this folder. An empty environment avoids that.
+  make_folders(prefix / "conda-meta");
+  write_new_file(prefix / "conda-meta/history", "");
+  Strings arguments{"install", "--yes", "--no-deps", "--prefix", prefix.string()};
   if (!context_.on_terminal) arguments.emplace_back("--json");
   Job creation = job(arguments, specs);
   creation.show_output = context_.on_terminal;
