@@ -104,7 +104,8 @@ Paths expand(const fs::path& folder, std::string_view pattern) {
         continue;
       }
       for (const std::string& name : list_names(parent)) {
-        if (::fnmatch(step.c_str(), name.c_str(), 0) == 0) next.push_back(parent / name);
+        if (::fnmatch(step.c_str(), name.c_str(), 0) == 0 && fs::exists(status_of(parent / name)))
+          next.push_back(parent / name);
       }
     }
     found = std::move(next);

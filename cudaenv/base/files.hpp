@@ -57,6 +57,7 @@ fs::path working_folder();
 /// The entries' names in a folder, sorted.
 Strings list_names(const fs::path& folder, std::string_view prefix = {});
 /// The existing paths that match a relative pattern such as `lib/python3*/site-packages`.
+/// A link that leads nowhere is not among them.
 Paths expand(const fs::path& folder, std::string_view pattern);
 /// The first of `folder / name` that exists, or an empty path.
 fs::path first_existing(const fs::path& folder, const Strings& names);

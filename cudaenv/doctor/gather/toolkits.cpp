@@ -49,7 +49,7 @@ std::vector<CompilerOnPath> compilers_on_path(const VerifyOptions& options) {
 bool holds_toolkit(const fs::path& folder) {
   return folder.is_absolute() &&
          (!first_existing(folder, {"bin/nvcc", "include/cuda_runtime.h", toolkit::view_mark}).empty() ||
-          std::ranges::any_of(expand(folder, "lib*/libcudart.so*"), is_file));
+          !expand(folder, "lib*/libcudart.so*").empty());
 }
 
 fs::path root_near(const std::string& value, const fs::path& home, const VerifyOptions& options) {

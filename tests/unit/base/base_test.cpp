@@ -4,6 +4,7 @@
 #include "base/json.hpp"
 #include "base/process.hpp"
 #include "base/toml.hpp"
+#include "base/writing.hpp"
 #include "testing.hpp"
 
 namespace cudaenv::inline base {
@@ -32,6 +33,14 @@ TEST_CASE("a job that passes its limit is killed, and one that leaves a child be
   const Outcome outcome = run(parent);
   CHECK(outcome.succeeded());
   CHECK(::kill(std::stoi(outcome.out), SIGKILL) == 0);
+}
+
+TEST_CASE("a link that leads nowhere matches neither its name nor a wildcard") {
+  const TemporaryFolder folder("/tmp");
+  write_new_file(folder.path() / "libb.so", "");
+  make_link("gone", folder.path() / "liba.so");
+  CHECK(expand(folder.path(), "liba.so").empty());
+  CHECK(expand(folder.path(), "lib*.so") == Paths{folder.path() / "libb.so"});
 }
 
 TEST_CASE("nothing reaches a terminal as a control sequence") {
