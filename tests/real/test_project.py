@@ -69,8 +69,8 @@ def test_the_statement_switches_no_shell_until_it_is_pinned(machine, box, open_s
 def test_verify_says_first_that_a_pin_has_not_switched_the_shell(box):
     box.add("conda-12.9")
     project = box.project("p", "12.9")
-    first = box.cudaenv("verify", cwd=project, status=1).stderr.splitlines()[0]
-    assert "not switched to it" in first
+    first = box.cudaenv("verify", "--require", "nvcc,cudart", cwd=project, status=1).stderr.splitlines()[0]
+    assert "not switched to it; `cudaenv exec -- cudaenv verify --require nvcc,cudart`" in first
     assert "not switched" not in box.run("bash", "-c", first.split("`")[1], cwd=project).stderr
     failed = box.cudaenv("exec", "--", "cudaenv", "verify", "--require", "nccl", cwd=project, status=1)
     assert "not switched" not in failed.stderr

@@ -41,9 +41,9 @@ struct Verify : Command {
     print(title);
     if (!ok && as_it_is && plan.selection && activation::is_unswitched(environment))
       warn(
-          "this environment is not switched to it; `cudaenv exec -- cudaenv verify{}` checks one that is, "
+          "this environment is not switched to it; `cudaenv exec -- cudaenv verify{}{}` checks one that is, "
           "and `cudaenv init --install` makes new shells switch",
-          full ? " --full" : "");
+          full ? " --full" : "", required.empty() ? "" : " --require " + join(required, ","));
     print_report(report, criteria, places);
     warn_of_each(notes_on(plan, places));
     warn_of_each(plan.activation.warnings);
