@@ -196,9 +196,10 @@ struct Facts {
 
   std::optional<selection::Selection> selection;
   std::optional<Error> selection_error;
-  bool switched = false;                  ///< cudaenv has changed this environment.
-  std::vector<CompilerOnPath> compilers;  ///< Each distinct nvcc, the winner first.
-  std::string home_variable;              ///< CUDA_HOME or else CUDA_PATH, when one is set.
+  std::optional<selection::Choice> unmet_choice;  ///< Where that error is no more than a want of installs.
+  bool switched = false;                          ///< cudaenv has changed this environment.
+  std::vector<CompilerOnPath> compilers;          ///< Each distinct nvcc, the winner first.
+  std::string home_variable;                      ///< CUDA_HOME or else CUDA_PATH, when one is set.
   std::vector<BadHome> bad_homes;
   bool has_bad_cudacxx = false;
   link::LinkState link;

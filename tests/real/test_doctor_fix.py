@@ -5,6 +5,7 @@ import re
 
 import pytest
 from support.broken import BROKEN
+from support.installing import give_clients
 from support.setups import faults
 from support.shells import SHELLS
 
@@ -92,3 +93,23 @@ def test_what_takes_root_is_left_to_the_user(setup):
     assert report["applied"] == [] and not (setup.home / "as-root").exists()
     setup.paste(report["findings"][0]["fix"])
     assert (setup.home / "as-root").read_text() == "nvidia-modprobe -c 0 -u\n"
+
+
+@pytest.mark.parametrize("hook", [True, False])
+def test_a_pin_for_a_missing_toolkit_is_met(setup, open_shell, hook):
+    setup.driver()
+    give_clients(setup.box)
+    setup.box.write(".local/share/cudaenv/config.toml", 'sources = ["conda"]\n')
+    terminal = open_shell("bash", hook=hook)
+    terminal.cd(setup.box.project("project", "12.4"))
+    shown = terminal.type("cudaenv doctor --fix --yes")
+    assert "selection-unavailable" in shown and "No problems found" in shown
+    assert "activate" not in shown  # As micromamba would advise of the folder that it filled.
+    assert terminal.release() == "12.4" if hook else "cudaenv env 12.4" in shown
+
+
+def test_a_pin_that_the_driver_cannot_run_is_not_installed(setup):
+    setup.driver()
+    setup.box.write(".cuda-version", "13.0\n")
+    first = setup.doctor()[0]
+    assert first["code"] == "selection-unavailable" and not first["fix"]

@@ -1,6 +1,7 @@
 """NVIDIA's cuda-compat. With no GPU the real one loads and cannot start, so an imitation shows a success."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -158,3 +159,16 @@ def test_it_is_installed_from_conda_for_this_driver_and_locked(setup):
     assert (tree / "cuda-compat/libcuda.so.575.57.08").is_file()
     box.cudaenv("lock", "--from", "conda", "--profile", "minimal", cwd=project)
     assert 'name = "cuda-compat-impl"' in (project / "cudaenv.lock").read_text()
+
+
+@pytest.mark.parametrize("gpu", [A100, GEFORCE])
+def test_doctor_offers_it_only_for_a_gpu_that_takes_it(setup, gpu):
+    old_driver(setup, gpu)
+    imitation(setup)
+    setup.prepend("PATH", "/usr/local/cuda-12.0/bin")
+    first = setup.doctor()[0]
+    offers = re.findall(r"`cudaenv use (.* compat)`", str(first["evidence"]))
+    assert (first["code"], len(offers)) == ("driver-too-old", gpu == A100)
+    for request in offers:
+        setup.use(request)
+        assert faults(setup.doctor()) == []

@@ -35,14 +35,17 @@ void look_at_entries(Facts& facts) {
 }
 
 void gather_selection(Facts& facts) {
+  std::optional<selection::Choice> asked;
   try {
     registry::Registry registry(facts.places);
     const selection::Choice choice = selection::standing_choice(facts.environment, facts.places);
     registry.entries();
+    asked = choice;
     facts.selection = selection::Selector(facts.environment, facts.places, registry, facts.python)
                           .select(choice, selection::Scanning::once_if_needed);
   } catch (const Error& failure) {
     facts.selection_error = failure;
+    if (failure.kind() == Error::Kind::failed) facts.unmet_choice = asked;
   }
 }
 

@@ -183,6 +183,28 @@ Remedy switch_to(const Facts& facts, const Install& toolkit, bool wants_gcc) {
          Remedy::use({release});
 }
 
+Remedy meet_choice(const Facts& facts) {
+  if (!facts.unmet_choice || facts.is_trial) return {};
+  const selection::Request& request = facts.unmet_choice->request;
+  const auto is_asked = [&](const KnownInstall& one) {
+    return one.is_toolkit() && one.release.starts_with(request.version.release());
+  };
+  if (request.type != selection::Request::Type::version || std::ranges::any_of(facts.installs, is_asked))
+    return {};
+  const Remedy usual =
+      get_toolkit(facts, {.suits = is_asked, .release = request.version.release(), .compiles = false});
+  if (usual.empty()) {
+    const auto is_known = [&](const Version& release) {
+      return release.starts_with(request.version.release());
+    };
+    return std::ranges::any_of(compat::known_releases(), is_known) ? usual : Remedy();
+  }
+  // In a project the bare command follows the lock too.
+  Strings install{"cudaenv", "install"};
+  if (facts.unmet_choice->origin != selection::Origin::file) append(install, request.words());
+  return facts.has_hook ? Remedy::run(install) : Remedy::run(install) + Remedy::use(request.words());
+}
+
 Remedy install_addon(const Facts& facts, const std::string& addon) {
   if (!facts.toolkit) return get_toolkit(facts, {.addons = {addon}});
   // Beside a toolkit's name, any add-on that is there would answer, though it is the one at fault.

@@ -1,5 +1,6 @@
 // Which libcuda is loaded, and whether it is new enough.
 
+#include "compat/forward.hpp"
 #include "doctor/rules/unusable_driver.hpp"
 
 namespace cudaenv::doctor {
@@ -94,6 +95,21 @@ void check_unversioned_libcuda(const Facts& facts, Reporter& report) {
   }
 }
 
+/// The other way out, for those who need that very toolkit.
+Strings forward_compatibility(const Facts& facts, const Install& toolkit) {
+  const bool is_in_use = facts.selection && facts.selection->combination.forward_driver() != nullptr;
+  const auto is_dropped = [&](const Gpu& gpu) {
+    return compat::has_dropped(toolkit.release, gpu.capability);
+  };
+  if (is_in_use || !facts.driver.wsl_folder.empty() || !compat::are_data_centre_gpus(facts.gpus) ||
+      std::ranges::any_of(facts.gpus, is_dropped) ||
+      !compat::has_forward_driver(toolkit.release, facts.driver.version()))
+    return {};
+  return {fmt::format(
+      "this GPU can also run it on this driver: `cudaenv install {0} compat`, then `cudaenv use {0} compat`",
+      toolkit.name.empty() ? toolkit.release.string() : toolkit.name)};
+}
+
 void check_driver_age(const Facts& facts, Reporter& report) {
   const DriverFacts& driver = facts.driver;
   const auto too_old = [&](const std::string& subject, const Version& release) {
@@ -116,7 +132,8 @@ void check_driver_age(const Facts& facts, Reporter& report) {
     const Import* leader = facts.gpu_framework();
     const bool is_for_builds_only = leader != nullptr && leader->framework.cuda[0] != release[0];
     report(is_for_builds_only ? once_compiled(facts, error) : error, "driver-too-old",
-           too_old(describe(*facts.toolkit), release), {source, facts.toolkit_home},
+           too_old(describe(*facts.toolkit), release),
+           {source, facts.toolkit_home, forward_compatibility(facts, *facts.toolkit)},
            get_toolkit(facts, {.release = is_for_builds_only ? leader->framework.cuda : Version(),
                                .compiles = is_for_builds_only}));
   } else if (!driver.supported.empty() && driver.supported != release) {

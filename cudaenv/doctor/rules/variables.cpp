@@ -106,7 +106,7 @@ void check_entries(const Facts& facts, Reporter& report) {
 
 void check_selection(const Facts& facts, Reporter& report) {
   if (const auto& failure = facts.selection_error)
-    report(error, "selection-unavailable", failure->what(), failure->next_step());
+    report(error, "selection-unavailable", failure->what(), failure->next_step(), meet_choice(facts));
   if (!facts.selection || facts.switched || facts.has_shims) return;
   const Install& wanted = facts.selection->toolkit();
   if (!facts.compilers.empty() && is_same_toolkit(facts.toolkit, wanted)) return;
