@@ -1,5 +1,6 @@
 #include "doctor/log_reader.hpp"
 
+#include "doctor/complaints.hpp"
 #include "toolkit/catalogue.hpp"
 
 namespace cudaenv::doctor {
@@ -10,6 +11,7 @@ constexpr std::size_t quoted_margin = 160;
 constexpr std::size_t near_margin = 300;
 constexpr std::size_t folder_margin = 700;
 constexpr std::size_t look_back = 1024;
+constexpr std::size_t last_words_size = 16384;
 constexpr std::uint64_t lines_of_one_message = 3;
 
 std::uint64_t lines_in(std::string_view text) { return std::ranges::count(text, '\n'); }
@@ -68,6 +70,7 @@ void LogReader::read(std::string_view bytes) {
     bytes_.clear();
     if (text_.size() < window_size / 2) continue;
     scan_to(text_.size() - Pattern::reach);
+    passed_.assign(text_, 0, scanned_ - look_back);
     text_.erase(0, scanned_ - look_back);
     scanned_ = look_back;
     lines_before_ = lines_.count() - lines_in(text_);
@@ -103,10 +106,26 @@ void LogReader::try_pattern(const PatternIndex::Candidate& candidate) {
                                                    around(folder_margin)))});
 }
 
+/// Reading word by word is slow, so it is kept for the end of a log, where a program says why it stopped.
+void LogReader::read_last_words() {
+  const std::string text = passed_ + text_;
+  const std::optional<Complaint> complaint =
+      first_complaint(std::string_view(text).substr(text.size() - std::min(text.size(), last_words_size)));
+  if (!complaint) return;
+  const auto start = static_cast<std::size_t>(complaint->line.data() - text.data());
+  const std::size_t context = start - std::min(start, folder_margin);
+  matches_.push_back(
+      {complaint->family, lines_.count() - lines_in(std::string_view(text).substr(start)) + 1,
+       join(words(complaint->line.substr(0, 2 * quoted_margin)), " "),
+       complaint->family->about == Subject::none ? "" : complaint->part,
+       folders_named_in((context == 0 ? " " : "") + text.substr(context, start - context + near_margin))});
+}
+
 std::vector<LogMatch> LogReader::finish() {
   lines_.clean(bytes_, text_);
   lines_.finish(text_);
   scan_to(text_.size());
+  if (std::ranges::all_of(matches_, &MessageFamily::weak, &LogMatch::family)) read_last_words();
   for (LogMatch& match : matches_) {
     match.first_line = match.line;
     for (const LogMatch& other : matches_) {

@@ -55,10 +55,12 @@ class LogReader {
  private:
   void scan_to(std::size_t end);
   void try_pattern(const PatternIndex::Candidate& candidate);
+  void read_last_words();
 
   LogLines lines_;
-  std::string bytes_;  ///< Cleaned in whole windows, so that the text does not depend on how they arrive.
-  std::string text_;   ///< A window on the cleaned log.
+  std::string bytes_;   ///< Cleaned in whole windows, so that the text does not depend on how they arrive.
+  std::string text_;    ///< A window on the cleaned log.
+  std::string passed_;  ///< What the window last left behind.
   std::size_t scanned_ = 0;
   std::uint64_t lines_before_ = 0;
   FamilySet unmatched_ = FamilySet().set();

@@ -28,6 +28,12 @@ Strings expanded(TomlNode items, TomlNode lists) {
   return all;
 }
 
+std::vector<Strings> phrases_of(TomlNode items, TomlNode lists) {
+  std::vector<Strings> phrases;
+  for (const std::string& phrase : expanded(items, lists)) phrases.push_back(words(lower(phrase)));
+  return phrases;
+}
+
 Subject subject_named(const std::string& name) {
   using enum Subject;
   const std::map<std::string, Subject> kinds{{"", none},
@@ -57,8 +63,11 @@ void read_families(std::string_view text, TomlNode lists, std::vector<MessageFam
                          .next = text_of(row["next"]),
                          .near = expanded(row["near"], lists),
                          .unless = expanded(row["unless"], lists),
-                         .weak = row["weak"].value_or(false),
-                         .unseen = row["unseen"].value_or(false)};
+                         .weak = row["weak"].value_or(row["parts"].is_array()),
+                         .unseen = row["unseen"].value_or(false),
+                         .parts = phrases_of(row["parts"], lists),
+                         .complaints = phrases_of(row["complaints"], lists),
+                         .within = row["within"].value_or(0)};
     Strings subjects = expanded(row["subjects"], lists);
     if (subjects.empty()) subjects.emplace_back("*");
     for (const std::string& source : expanded(row["patterns"], lists))

@@ -25,6 +25,9 @@ struct MessageFamily {
   bool weak = false;
   bool unseen = false;
   std::vector<Pattern> patterns;
+  std::vector<Strings> parts;  ///< These and the complaints are phrases, as a lower-case glob for each word.
+  std::vector<Strings> complaints;
+  int within = 0;
 };
 
 /// The more specific come first.

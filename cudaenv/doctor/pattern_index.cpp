@@ -30,6 +30,7 @@ PatternIndex::PatternIndex(const std::vector<MessageFamily>& families) : finder_
 KeywordFinder PatternIndex::index_patterns(const std::vector<MessageFamily>& families) {
   Trie trie;
   for (std::size_t family = 0; family < families.size(); ++family) {
+    if (families[family].patterns.empty()) continue;
     add_subjects(family, families[family].patterns.front().subjects());
     for (const Pattern& pattern : families[family].patterns) {
       const std::string letters = pattern.ending();

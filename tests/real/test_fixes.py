@@ -222,6 +222,14 @@ def test_a_symbol_that_the_framework_or_the_driver_has_is_not_blamed_on_them(set
         assert setup.explain(setup.attempt(load(module)))[0]["code"] == code
 
 
+def test_a_library_that_torch_loads_is_not_called_missing(setup):
+    setup.real_python("torch-cu12")
+    library = needs.site_packages("torch-cu12") / "torch/lib/libc10_cuda.so"
+    module = setup.box.compile_library("module.so", "int m;", "-xnone", "-Wl,--no-as-needed", library)
+    first = setup.explain(setup.attempt(load(module)))[0]
+    assert first["code"] == "program-error" and str(library) in first["evidence"]
+
+
 def test_a_cmake_cache_that_found_no_nvcc_is_cleared(setup):
     setup.toolkit("12.4", on_path=False, cublas=False)
     setup.box.write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.18)\nproject(p CUDA)\n")

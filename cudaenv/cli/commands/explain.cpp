@@ -53,7 +53,7 @@ struct Explain : Command {
     if (causes.empty())
       print(
           "nothing recognised: the log has no CUDA failure that cudaenv knows, so the fault may be in the "
-          "program");
+          "program. `cudaenv doctor` checks the set-up");
     std::vector<Row> others;
     for (const Finding& cause : causes) {
       if (cause.severity == Severity::note) {

@@ -28,14 +28,15 @@ bool has_subject(const Install& install, const LogMatch& match) {
   });
 }
 
-void find_definer(Facts& facts, const std::string& symbol) {
+/// The file of the driver or a framework that has that name, or defines that symbol.
+void find_definer(Facts& facts, const std::string& name) {
   Paths libraries{facts.driver.library()};
   for (const Import& one : facts.imports)
     std::ranges::transform(one.loads, std::back_inserter(libraries), &Library::path);
   const auto found = std::ranges::find_if(libraries, [&](const fs::path& library) {
-    return !library.empty() && loader::defines(library, symbol);
+    return !library.empty() && (name_of(library) == name || loader::defines(library, name));
   });
-  if (found != libraries.end()) facts.definers.emplace(symbol, *found);
+  if (found != libraries.end()) facts.definers.emplace(name, *found);
 }
 
 }  // namespace

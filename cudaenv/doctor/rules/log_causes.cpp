@@ -130,22 +130,29 @@ struct LogReading {
     });
   }
 
-  /// A name that only older toolkits here have was removed. One that the toolkit in use has was not included.
+  /// A name that only older toolkits here have was removed.
   std::string code_for_identifier(const LogMatch& match, const std::string& code) const {
-    if (toolkit_has_subject(match)) return "program-error";
     const auto owner = std::ranges::find_if(
         facts.installs, [&](const KnownInstall& install) { return includes(install.names, match.subject); });
     if (owner == facts.installs.end() || !facts.toolkit) return code;
     return owner->release < facts.toolkit->release ? "toolkit-too-new-for-source" : code;
   }
 
-  /// A symbol that is there, and that the program did not load.
+  /// A name that is there, and that the program did not include or load.
   bool blame_program(const LogMatch& match) {
+    if (match.family->about == Subject::identifier && toolkit_has_subject(match)) {
+      report(error, "program-error",
+             fmt::format("The toolkit in use has {}, so the source does not include its header, or the build "
+                         "ran another nvcc",
+                         match.subject),
+             {log_line(match), owners_of_subject(match)});
+      return true;
+    }
     const auto definer = facts.definers.find(match.subject);
     if (definer == facts.definers.end() || !facts.sign_of_elsewhere.empty()) return false;
     report(error, "program-error",
-           fmt::format("{} is defined here, but was not loaded. {}", match.subject, match.family->if_defined),
-           {log_line(match), fmt::format("{} defines it", definer->second)});
+           fmt::format("{} is here, but was not loaded. {}", match.subject, match.family->if_defined),
+           {log_line(match), fmt::format("it is in {}", definer->second)});
     return true;
   }
 

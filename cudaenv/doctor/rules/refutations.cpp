@@ -32,6 +32,8 @@ std::string refutation_of(const std::string& code, const Facts& facts) {
       {"wsl-libcuda", driver.wsl_folder.empty() && !driver.kernel_version.empty(), "this is not WSL"},
       {"wrong-libcuda", driver_works, "the loader finds the driver's own libcuda"},
       {"driver-not-usable", driver_works, "the driver works, and shows a GPU"},
+      {"driver-too-old", driver_works && driver.supported >= compat::known_releases().back(),
+       "the driver runs every CUDA that cudaenv knows"},
       {"cuda-symlink", facts.toolkit && facts.link.type == link::LinkState::Type::absent,
        "there is no /usr/local/cuda"},
       {"cuda-home-wrong", facts.home_toolkit && facts.can_compile(),

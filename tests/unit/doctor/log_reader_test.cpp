@@ -59,6 +59,53 @@ TEST_CASE("a part and a complaint make a message only where they stand close") {
   CHECK(cause_of("/project/include/cell.h(570): error: pack does not match").empty());
 }
 
+TEST_CASE("a complaint is understood in any order, and is about the nearest part") {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"You are running a too old version of GCC", "host-compiler-or-glibc"},
+      {"GCC 7.5.0 is too old", "host-compiler-or-glibc"},
+      {"NVCC version should be >= 12.3", "nvcc-shadowed"},
+      {"This kernel is only supported on CUDA 13+", "nvcc-shadowed"},
+      {"You requested gpu: [0]. But your machine only has: []", "driver-not-usable"},
+      {"You requested gpu: [0, 1]. But this machine only has: [0]", ""},
+      {"Your driver is too old for CUDA 12.4", "driver-too-old"},
+      {"No CUDA compiler was found", "env-not-inherited"},
+      {"Can't locate CUDA", "cuda-home-wrong"},
+      {"KeyError: 'CUDA_HOME'", "cuda-home-wrong"},
+      {"cannot stat '/dev/nvidia0'", "driver-not-usable"},
+      {"Mixed dnn version", "cudnn-wrong-or-split"},
+      {"OSError: /x/libcublas.so.11: 无法打开共享对象文件", "cuda-major-missing"},
+      {"Could not find the GPU profile", ""},
+      {"/home/cuda/data.txt: No such file or directory", ""},
+      {"nvcc -ccbin gcc --allow-unsupported-compiler a.cu", ""},
+      {"unsupported dtype for the CUDA kernel", ""}};
+  for (const auto& one : cases) {
+    CAPTURE(one.first);
+    CHECK(cause_of(one.first) == one.second);
+  }
+  CHECK(matches_in("Cannot find cuda library libcublas.so.10.1").at(0).subject == "libcublas.so.10.1");
+}
+
+TEST_CASE("a complaint that the program went on from is not the cause of a later error") {
+  const std::string complaint = "GCC 7.5.0 is too old\n";
+  const std::string work = "one\ntwo\nthree\n";
+  const std::string failure = "ValueError: bad shape\n";
+  CHECK(cause_of(complaint + work + failure).empty());
+  CHECK(cause_of("Warning: " + complaint + failure).empty());
+  CHECK(cause_of("-- " + complaint + failure).empty());
+  for (const std::string& log :
+       {complaint + work, complaint + failure, "CMake Error:\n" + complaint + work + failure})
+    CHECK(cause_of(log) == "host-compiler-or-glibc");
+}
+
+TEST_CASE("a complaint near the end is found, with its line, wherever the window stands") {
+  for (std::size_t lines = 1100; lines < 1330; lines += 23) {
+    std::string log;
+    for (std::size_t line = 0; line < lines + 200; ++line)
+      log += line == lines ? "GCC 7.5.0 is too old\n" : std::string(49, 'x') + '\n';
+    CHECK(matches_in(log).at(0).line == lines + 1);
+  }
+}
+
 TEST_CASE("the linker and the compiler are understood in any language") {
   CHECK(cause_of("/usr/bin/ld : ne peut pas trouver -lcuda\ncollect2: erreur") == "unversioned-so-missing");
   CHECK(cause_of("/usr/bin/ld -o app main.o -lcuda").empty());
@@ -105,7 +152,8 @@ TEST_CASE("a log in UTF-16 reads, in either byte order, and with 8-bit text afte
 
 TEST_CASE("every cause of a message is a known code") {
   for (const MessageFamily& family : message_families()) {
-    REQUIRE_FALSE(family.patterns.empty());
+    REQUIRE(family.patterns.empty() != family.parts.empty());
+    REQUIRE(family.parts.empty() == family.complaints.empty());
     REQUIRE_FALSE(family.causes.empty());
     for (const std::string& code : family.causes) CHECK_NOTHROW(kind_of(code));
     for (const std::string& code : family.also) CHECK_NOTHROW(kind_of(code));

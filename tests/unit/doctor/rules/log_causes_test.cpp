@@ -32,6 +32,12 @@ TEST_CASE("a cause that the machine refutes is not given, nor is its fix") {
   CHECK(first_cause("libcudart.so.12: cannot open shared object file", facts) == "error not-reproduced: ");
 }
 
+TEST_CASE("a driver that runs every known CUDA is not blamed for its age") {
+  Facts facts = sound_facts();
+  facts.driver.supported = compat::known_releases().back();
+  CHECK(first_cause("undefined symbol: cuTensorMapEncodeTiled", facts) == "error driver-too-old: ");
+}
+
 TEST_CASE("the log of another machine is taken at its word") {
   Facts facts = sound_facts();
   facts.sign_of_elsewhere = "it names /no/else";
