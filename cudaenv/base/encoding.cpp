@@ -23,20 +23,24 @@ std::size_t character_length(std::string_view text) {
 }
 
 template <typename Unit>
-std::string from_utf16(std::string_view bytes) {
+std::string from_units(std::string_view bytes) {
   const auto* units = reinterpret_cast<const Unit*>(bytes.data());
   return utf_to_utf<char>(std::u16string(units, units + bytes.size() / 2));
 }
 
 /// PowerShell's `>` and Notepad save UTF-16. Latin-1's bytes are the first 256 code points.
 std::string to_utf8(std::string_view bytes) {
-  if (bytes.starts_with("\xff\xfe") || bytes.find('\0') == 1) return from_utf16<little_uint16_t>(bytes);
-  if (bytes.starts_with("\xfe\xff") || bytes.starts_with('\0')) return from_utf16<big_uint16_t>(bytes);
+  if (bytes.starts_with("\xff\xfe") || bytes.find('\0') == 1) return from_utf16(bytes, std::endian::little);
+  if (bytes.starts_with("\xfe\xff") || bytes.starts_with('\0')) return from_utf16(bytes, std::endian::big);
   const auto* units = reinterpret_cast<const unsigned char*>(bytes.data());
   return is_utf8(bytes) ? std::string(bytes) : utf_to_utf<char>(std::u16string(units, units + bytes.size()));
 }
 
 }  // namespace
+
+std::string from_utf16(std::string_view bytes, std::endian order) {
+  return order == std::endian::little ? from_units<little_uint16_t>(bytes) : from_units<big_uint16_t>(bytes);
+}
 
 bool is_utf8(std::string_view text) { return utf_to_utf<char>(text.begin(), text.end()) == text; }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -7,6 +8,7 @@
 namespace cudaenv::inline base {
 
 bool is_utf8(std::string_view text);
+std::string from_utf16(std::string_view bytes, std::endian order);
 
 /// A file as any editor saved it (BOM, UTF-16, Latin-1, CRLF, no-break spaces) as UTF-8 with LF.
 /// Nothing when the bytes are not text.

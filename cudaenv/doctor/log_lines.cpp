@@ -1,7 +1,7 @@
 #include <bit>
 #include <boost/endian.hpp>
-#include <boost/locale/encoding_utf.hpp>
 
+#include "base/encoding.hpp"
 #include "doctor/log_reader.hpp"
 
 namespace cudaenv::doctor {
@@ -69,21 +69,17 @@ std::string without_orphaned_colours(std::string_view line) {
   return kept;
 }
 
-/// Only as far as the last NUL, since other programs append 8-bit text to such a log.
-template <typename Unit>
-std::string from_utf16(std::string_view bytes) {
-  const std::size_t count = std::min(bytes.rfind('\0') + 2, bytes.size()) / 2;
-  const auto* units = reinterpret_cast<const Unit*>(bytes.data());
-  return boost::locale::conv::utf_to_utf<char>(std::u16string(units, units + count)).append(bytes, count * 2);
-}
-
 }  // namespace
 
 void LogLines::clean(std::string_view bytes, std::string& text) {
   if (mark_.empty()) mark_ = bytes.substr(0, 2);
   std::string decoded;
-  if (mark_ == "\xff\xfe") bytes = decoded = from_utf16<boost::endian::little_uint16_t>(bytes);
-  if (mark_ == "\xfe\xff") bytes = decoded = from_utf16<boost::endian::big_uint16_t>(bytes);
+  if (mark_ == "\xff\xfe" || mark_ == "\xfe\xff") {
+    // Only as far as the last NUL, since other programs append 8-bit text to such a log.
+    const std::size_t wide = std::min(bytes.rfind('\0') + 2, bytes.size()) / 2 * 2;
+    decoded = from_utf16(bytes.substr(0, wide), mark_[0] == '\xff' ? std::endian::little : std::endian::big);
+    bytes = decoded.append(bytes, wide);
+  }
   while (!bytes.empty()) {
     if (within_ != Within::text) {
       take(bytes.front(), text);

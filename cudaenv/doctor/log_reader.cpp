@@ -38,6 +38,11 @@ Strings folders_named_in(std::string context) {
   return folders;
 }
 
+bool names_library(const LogMatch& match) {
+  return !match.subject.empty() &&
+         (contains(match.text, "-l" + match.subject) || contains(match.subject, ".so"));
+}
+
 /// The lines that hold a match, cut short and joined.
 std::string quotation(std::string_view text, const Pattern::Match& match) {
   const std::size_t line_start = text.find_last_of("\r\n", match.start) + 1;
@@ -129,7 +134,8 @@ std::vector<LogMatch> LogReader::finish() {
   for (LogMatch& match : matches_) {
     match.first_line = match.line;
     for (const LogMatch& other : matches_) {
-      if (other.line + lines_of_one_message >= match.line)
+      // Lines that each name another library are messages of their own.
+      if (other.line + lines_of_one_message >= match.line && !(names_library(other) && names_library(match)))
         match.first_line = std::min(match.first_line, other.line);
     }
   }

@@ -43,6 +43,7 @@ TEST_CASE("a message is known by its family, not by its line") {
       {"Installed CUDA version 11.8 does not match the version torch was compiled with 12.1",
        "toolkit-framework-mismatch"},
       {"Cannot dlopen some GPU libraries.\n\n\n\n\nlibdevice not found", "jit-tool-missing-or-old"},
+      {"ld: cannot find -lcufft\nld: cannot find -lnppi", "library-not-on-path"},
       {"libcurl.so.4: cannot open shared object file", ""}};
   for (const auto& one : cases) {
     CAPTURE(one.first);
