@@ -92,12 +92,12 @@ int distance(const Place& part, const Place& complaint, const Sentence& sentence
 }
 
 /// A complaint is about the part that stands nearest to it, or about a file that is named beside it.
-std::optional<Complaint> complaint_in(std::string_view line, const Sentence& sentence) {
+std::optional<Complaint> complaint_in(std::string_view line, const Sentence& sentence, bool with_causes) {
   std::optional<Complaint> best;
   int least = INT_MAX;
   const auto is_in_line = [&](const std::string& text) { return contains(line, text); };
   for (const MessageFamily& family : message_families()) {
-    if (std::ranges::any_of(family.unless, is_in_line)) continue;
+    if (family.causes.empty() == with_causes || std::ranges::any_of(family.unless, is_in_line)) continue;
     for (const Place& part : places_of(family.parts, sentence)) {
       for (const Place& complaint : places_of(family.complaints, sentence)) {
         const int apart = distance(part, complaint, sentence);
@@ -126,9 +126,7 @@ Level level_of(std::string_view line, const Sentence& sentence) {
   return Level::plain;
 }
 
-}  // namespace
-
-std::optional<Complaint> first_complaint(std::string_view lines) {
+std::optional<Complaint> first_among(std::string_view lines, bool with_causes) {
   std::optional<Complaint> waiting;
   int lines_to_its_error = 0;
   bool has_failed = false;
@@ -144,7 +142,7 @@ std::optional<Complaint> first_complaint(std::string_view lines) {
       waiting.reset();
     }
     --lines_to_its_error;
-    const std::optional<Complaint> complaint = complaint_in(line, sentence);
+    const std::optional<Complaint> complaint = complaint_in(line, sentence, with_causes);
     if (!complaint) continue;
     if (has_failed && level != Level::remark) return complaint;
     if (waiting && (level == Level::remark || lines_to_its_error > 0)) continue;
@@ -152,6 +150,13 @@ std::optional<Complaint> first_complaint(std::string_view lines) {
     lines_to_its_error = level == Level::plain ? lines_before_an_error : 0;
   }
   return waiting;
+}
+
+}  // namespace
+
+std::optional<Complaint> first_complaint(std::string_view lines) {
+  std::optional<Complaint> telling = first_among(lines, true);
+  return telling ? telling : first_among(lines, false);
 }
 
 }  // namespace cudaenv::doctor

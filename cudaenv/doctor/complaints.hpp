@@ -12,7 +12,8 @@ struct Complaint {
   std::string part;  ///< Its first word, as the log has it.
 };
 
-/// The first that belongs to an error. With no error after it, any other counts too.
+/// The first that belongs to an error. With no error after it, any other counts too. One that
+/// suggests a cause goes before one that only says what failed.
 std::optional<Complaint> first_complaint(std::string_view lines);
 
 }  // namespace cudaenv::doctor

@@ -242,6 +242,7 @@ struct Facts {
 
   // Only for a log.
   std::map<std::string, LibraryHit> found_libraries;  ///< Those that it names and that the loader does find.
+  std::map<std::string, fs::path> other_majors;  ///< For one that it does not, another major that it does.
   std::map<std::string, fs::path> definers;  ///< For a symbol that it calls undefined, a library that has it.
   std::string sign_of_elsewhere;             ///< Why it must come from another machine, if it must.
 

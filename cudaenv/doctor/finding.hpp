@@ -19,6 +19,7 @@ struct Finding {
   std::string next;         ///< A command that finds out more.
   Remedy remedy;            ///< What `fix` says.
   Strings subjects;         ///< The libraries or variables that it is about, by which a log speaks of it.
+  std::string looks_like;   ///< The code of another fault, whose messages this one draws too.
 };
 using Findings = std::vector<Finding>;
 

@@ -109,6 +109,7 @@ void LogReader::try_pattern(const PatternIndex::Candidate& candidate) {
                       quotation(text, *match), match->subject,
                       folders_named_in(fmt::format("{}{}", match->start <= folder_margin ? " " : "",
                                                    around(folder_margin)))});
+  matches_.back().names_link = contains(around(folder_margin), "/usr/local/cuda/");
 }
 
 /// Reading word by word is slow, so it is kept for the end of a log, where a program says why it stopped.

@@ -12,6 +12,7 @@ struct LogMatch {
   std::string subject;  ///< Letters, digits and `_.+-` only.
   Strings folders;      ///< The home folders and Pythons' package folders that the lines around it name.
   std::uint64_t first_line = 0;  ///< Of its message, which several families may fit.
+  bool names_link = false;       ///< The lines around it name something in /usr/local/cuda.
 
   /// The subject as the loader or the linker asks for it.
   std::string library() const;

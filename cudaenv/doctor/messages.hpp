@@ -28,6 +28,8 @@ struct MessageFamily {
   std::vector<Strings> parts;  ///< These and the complaints are phrases, as a lower-case glob for each word.
   std::vector<Strings> complaints;
   int within = 0;
+
+  bool may_mean(const std::string& code) const { return includes(causes, code) || includes(also, code); }
 };
 
 /// The more specific come first.

@@ -98,6 +98,17 @@ def compat_over_an_older_driver(setup):
     setup.toolkit("12.8")
 
 
+def runtime_image(setup):
+    trees.runtime_alone(setup.machine.path("/usr/local/cuda-11.8"))
+    setup.link("/usr/local/cuda-11.8")
+    framework_image(setup)
+
+
+def framework_image(setup):
+    setup.env["container"] = "docker"
+    setup.prepend("PATH", "/usr/local/nvidia/bin:/usr/local/cuda/bin")
+
+
 def minor_version_compatibility(setup):
     setup.driver("535.104.05", supported=12020)
     setup.toolkit("12.9")
@@ -120,6 +131,8 @@ def minor_version_compatibility(setup):
         wsl,
         compat_over_an_older_driver,
         minor_version_compatibility,
+        runtime_image,
+        framework_image,
     ],
 )
 def test_a_healthy_machine_has_no_error_and_no_warning(setup, build):

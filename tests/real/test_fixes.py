@@ -308,3 +308,32 @@ def test_exec_says_what_to_install_when_auto_has_no_compiler(setup):
     setup.real_python("torch-cu12")
     warning = setup.attempt(f'cudaenv exec auto -- sh -c "{COMPILE}"')
     assert "a build will fail" in warning and "`cudaenv install 12.8`" in warning
+
+
+@pytest.mark.parametrize("has_makefile", [False, True])
+def test_a_build_that_names_a_link_which_is_not_there_gets_a_toolkit(setup, has_makefile):
+    setup.toolkit("12.4", cublas=False)
+    setup.box.write("a.c", "#include <cuda_runtime_api.h>\n")
+    command = "gcc -I/usr/local/cuda/include/ -c a.c"
+    if not has_makefile:
+        cure(setup, f"(set -x; {command})", "cuda-symlink", "explain")
+        return
+    setup.box.write("k.cu", building.KERNEL)
+    setup.box.write("Makefile", f"all:\n\t{command}\n\tnvcc -c k.cu\n")
+    first = setup.explain(setup.attempt("make"))[0]
+    assert (first["code"], first["fix"]) == ("cuda-symlink", "cudaenv build")
+    setup.paste(first["fix"])
+    assert (setup.home / "a.o").exists()
+
+
+@pytest.mark.parametrize("by", ["doctor", "explain"])
+def test_a_path_entry_for_a_toolkit_that_has_gone_is_replaced_and_not_only_dropped(setup, by):
+    setup.toolkit("12.4", on_path=False, cublas=False)
+    setup.prepend("PATH", "/usr/local/cuda-11.2/bin")
+    cure(setup, COMPILE, "env-var-mistake", by)
+
+
+def test_a_program_that_opens_nvvm_as_numba_does_gets_a_toolkit_that_is_here(setup):
+    setup.toolkit("12.4", on_path=False, cublas=False)
+    command = load("${CUDA_HOME:+$CUDA_HOME/nvvm/lib64/}libnvvm.so")
+    assert "install" not in cure(setup, command, "jit-tool-missing-or-old", "explain")["fix"]

@@ -2,9 +2,10 @@
 
 import pytest
 from support import reports
+from support.broken import gcc_too_new, no_math_headers
 
 
-@pytest.mark.parametrize("name", ["kinds", "builds", "imports", "machines", "runs"])
+@pytest.mark.parametrize("name", reports.WRITTEN_FROM)
 def test_each_report_gets_a_code_that_fits_first(box, name):
     assert reports.score(box, name).wrong == reports.known_misses(name)
 
@@ -46,3 +47,23 @@ def test_a_finding_that_the_log_does_not_speak_of_never_displaces_the_cause(setu
     setup.box.write(".cuda-version", "12.4\n")
     assert setup.doctor()[0]["code"] == "env-not-inherited"
     assert setup.explain("libcublas.so.11: cannot open shared object file")[0]["code"] == "cuda-major-missing"
+
+
+@pytest.mark.parametrize(
+    "log", ["a.cu(1): error: expected a declaration", "E: cuFFT failure in step 3", "RuntimeError: bad label"]
+)
+def test_a_message_that_says_only_what_failed_gets_only_a_fault_that_would_stop_that(setup, log):
+    setup.driver()
+    gcc_too_new(setup)
+    assert [one["code"] for one in setup.explain(log)] == ["host-compiler-or-glibc"] * (".cu" in log)
+    setup.paste(setup.doctor()[0]["fix"])
+    assert setup.explain(log) == []
+    setup.driver(status=999)
+    assert [one["code"] for one in setup.explain(log)] == ["driver-not-usable"] * ("cuFFT" in log)
+
+
+def test_headers_that_are_missing_account_only_for_a_message_about_their_library(setup):
+    no_math_headers(setup)
+    lacking = "Could NOT find CUDA (missing: CUDA_INCLUDE_DIRS) for {}"
+    assert "cusparse.h" in setup.explain(lacking.format("cuSPARSE"))[0]["message"]
+    assert "cusparse.h" not in setup.explain(lacking.format("the tests"))[0]["message"]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from support.needs import REPOSITORY
 
 FOLDER = REPOSITORY / "tests/data/reports"
+WRITTEN_FROM = ["kinds", "builds", "imports", "machines", "runs"]  # The tables that are not held out.
 NO_FAULT = {None, "program-error", "gpu-out-of-memory"}
 
 

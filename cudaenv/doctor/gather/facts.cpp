@@ -78,8 +78,10 @@ bool needs_choices(Facts& facts) {
   facts.is_trial = true;
   const Findings findings = diagnose(facts);
   facts.is_trial = false;
-  return std::ranges::any_of(
-      findings, [&](const Finding& finding) { return !includes(mended_without_toolkit, finding.code); });
+  return std::ranges::any_of(findings, [&](const Finding& finding) {
+    return !includes(mended_without_toolkit, finding.code) ||
+           (facts.compilers.empty() && includes(finding.subjects, "PATH"));
+  });
 }
 
 Strings lost_names(const Facts& facts) {

@@ -39,6 +39,20 @@ void find_definer(Facts& facts, const std::string& name) {
   if (found != libraries.end()) facts.definers.emplace(name, *found);
 }
 
+void look_for_library(Facts& facts, const std::string& name) {
+  const loader::LibrarySearch search(facts.environment);
+  if (const std::vector<LibraryHit> copies = search.copies(name); !copies.empty()) {
+    facts.found_libraries.emplace(name, copies[0]);
+    return;
+  }
+  gather_stray_copies(facts, {name});
+  const Version asked = toolkit::suffix_of(name);
+  for (int major = compat::known_releases().back()[0]; major >= 0 && !asked.empty(); --major) {
+    const fs::path other = search.find(fmt::format("{}.so.{}", toolkit::stem_of(name), major));
+    if (major != asked[0] && !other.empty()) facts.other_majors.emplace(name, other);
+  }
+}
+
 }  // namespace
 
 Findings explain(const std::vector<LogMatch>& matches, Facts facts) {
@@ -56,10 +70,7 @@ Findings explain(const std::vector<LogMatch>& matches, Facts facts) {
       look_at(facts, facts.toolkit_home / "lib64" / match.library());
     if (match.family->about == Subject::header)
       look_at(facts, facts.toolkit_home / "include" / match.subject);
-    if (match.family->about != Subject::library) continue;
-    const std::vector<LibraryHit> copies = loader::LibrarySearch(facts.environment).copies(match.library());
-    if (copies.empty()) gather_stray_copies(facts, {match.library()});
-    if (!copies.empty()) facts.found_libraries.emplace(match.library(), copies[0]);
+    if (match.family->about == Subject::library) look_for_library(facts, match.library());
   }
   return causes_of(matches, facts);
 }

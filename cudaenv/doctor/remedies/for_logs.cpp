@@ -257,6 +257,22 @@ Verb usual_verb(const std::string& code, Subject subject) {
 
 bool is_remedy_verb(const std::string& verb) { return remedy_verbs().contains(verb); }
 
+Remedy stand_in_for_link(const Facts& facts, const LogMatch& match) {
+  const bool is_header = match.family->about == Subject::header;
+  const auto serves = [&](const KnownInstall& one) {
+    return one.has("nvcc") && (!is_header || includes(one.names, match.subject)) &&
+           (match.family->about != Subject::linked || one.has_library(match.library()));
+  };
+  const KnownInstall* toolkit = best_toolkit(
+      facts, [&](const KnownInstall& one) { return serves(one) && is_same_toolkit(facts.toolkit, one); });
+  if (toolkit == nullptr) toolkit = best_toolkit(facts, serves);
+  if (toolkit == nullptr) return {};
+  if (facts.is_in_project) return Remedy::by_hand("cudaenv build");
+  // Most builds try CUDA_HOME first, and a switch needs no root.
+  if (!facts.home_toolkit && !facts.at("/usr/local").is_writable) return {};
+  return as_owner_of(facts, "/usr/local", {facts.program.string(), "link", toolkit->root.string()});
+}
+
 Remedy remedy_for_log(const Facts& facts, const LogMatch& match, const std::string& code) {
   const MessageFamily& family = *match.family;
   // A command for the system's administrator is right only for the cause that it was written for.

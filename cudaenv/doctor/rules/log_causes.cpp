@@ -24,19 +24,28 @@ bool names_subject(const Finding& finding, const LogMatch& match) {
   });
 }
 
+/// A lack of some headers accounts only for a message that names their library.
+bool is_about_other_headers(const Finding& finding, const LogMatch& match) {
+  return !finding.subjects.empty() && std::ranges::all_of(finding.subjects, [&](const std::string& own) {
+    return own.ends_with(".h") && !contains(lower(match.text), lower(own.substr(0, own.find_first_of("_."))));
+  });
+}
+
 /// Whether the log speaks of what `doctor` found.
 bool bears_out(const Finding& finding, const LogMatch& match, const Facts& facts) {
   const MessageFamily& family = *match.family;
   const bool is_here = facts.sign_of_elsewhere.empty();
-  const bool is_telling =
-      finding.severity == note ? is_here && includes(family.notes, finding.code) : !finding.incidental;
-  if (family.unseen || !is_telling) return false;
+  if (family.unseen || (finding.severity == note && !is_here)) return false;
   if (finding.code == "env-var-mistake")
-    return std::ranges::find_first_of(finding.subjects, family.variables) != finding.subjects.end();
+    return !finding.incidental &&
+           std::ranges::find_first_of(finding.subjects, family.variables) != finding.subjects.end();
+  if (finding.severity == note ? !includes(family.notes, finding.code) : finding.incidental) return false;
   if (family.about == Subject::library) return names_subject(finding, match);
-  const bool has_other_subject = family.about != Subject::none && family.about != Subject::symbol &&
-                                 !finding.subjects.empty() && !names_subject(finding, match);
-  return !has_other_subject && (includes(family.causes, finding.code) || includes(family.also, finding.code));
+  const bool has_other_subject =
+      family.about == Subject::none
+          ? is_about_other_headers(finding, match)
+          : family.about != Subject::symbol && !finding.subjects.empty() && !names_subject(finding, match);
+  return !has_other_subject && (family.may_mean(finding.code) || family.may_mean(finding.looks_like));
 }
 
 struct LogReading {
@@ -102,7 +111,17 @@ struct LogReading {
     }
     const LostLibraries lost = trace_libraries(facts, {name}, cuda_for_library(facts, name), nullptr);
     if (facts.stray_copies.contains(name)) code = lost.code;
-    give(match, code, advice_for(match, code), lost.evidence, lost.remedy);
+    Evidence evidence = lost.evidence;
+    std::string advice = advice_for(match, code);
+    if (const auto other = facts.other_majors.find(name);
+        other != facts.other_majors.end() && facts.sign_of_elsewhere.empty()) {
+      evidence.add(fmt::format("this shell has {}, which no link can make stand in for it", other->second));
+      if (match.addon() == "cudnn" && !facts.stray_copies.contains(name)) {
+        code = "cudnn-wrong-or-split";
+        advice = "The program was built for another major release of cuDNN than the one here";
+      }
+    }
+    give(match, code, advice, evidence, lost.remedy);
   }
 
   Strings owners_of_subject(const LogMatch& match) const {
@@ -156,6 +175,21 @@ struct LogReading {
     return true;
   }
 
+  /// A build that names /usr/local/cuda on a machine that has none.
+  bool blame_link(const LogMatch& match) {
+    const bool seeks_toolkit =
+        match.family->may_mean("cuda-home-wrong") || match.family->about == Subject::linked;
+    if (!match.names_link || !seeks_toolkit || !facts.sign_of_elsewhere.empty() ||
+        facts.link.type != link::LinkState::Type::absent)
+      return false;
+    const Remedy remedy = stand_in_for_link(facts, match);
+    if (remedy.empty()) return false;
+    report(error, "cuda-symlink",
+           fmt::format("The build looks for the toolkit in {}, which this machine lacks", link::default_link),
+           log_line(match), remedy);
+    return true;
+  }
+
   /// The likeliest cause that the machine does not refute.
   void suppose(const LogMatch& match) {
     const Strings& causes = match.family->causes;
@@ -206,7 +240,9 @@ Findings causes_of(const std::vector<LogMatch>& matches, const Facts& facts) {
     // A less specific reading of one line adds nothing.
     const bool is_best_reading =
         &*std::ranges::find(matches, matches[i].line, &LogMatch::line) == &matches[i];
-    if (!is_best_reading || reading.confirm(matches[i]) || reading.blame_program(matches[i])) continue;
+    if (!is_best_reading || reading.confirm(matches[i]) || matches[i].family->causes.empty() ||
+        reading.blame_link(matches[i]) || reading.blame_program(matches[i]))
+      continue;
     reading.suppose(matches[i]);
     unconfirmed.push_back(&matches[i]);
   }

@@ -51,10 +51,11 @@ void report_absent_driver(const Facts& facts, Reporter& report) {
                           library.empty() ? "the loader finds no libcuda.so.1" : library + " finds no GPU"};
   const auto stray = facts.stray_copies.find("libcuda.so.1");
   if (library.empty() && driver.in_kernel() && stray != facts.stray_copies.end()) {
-    report(error, "library-not-on-path", "The driver's libraries are here, but not where the loader looks",
-           {evidence.lines, stray->second[0] / "libcuda.so.1"},
-           add_library_folders(facts, {stray->second[0]}))
-        .subjects = {"libcuda.so.1", "libcuda.so", "libnvidia-ml.so", "libnvidia-ml.so.1"};
+    Finding& finding = report(
+        error, "library-not-on-path", "The driver's libraries are here, but not where the loader looks",
+        {evidence.lines, stray->second[0] / "libcuda.so.1"}, add_library_folders(facts, {stray->second[0]}));
+    finding.subjects = {"libcuda.so.1", "libcuda.so", "libnvidia-ml.so", "libnvidia-ml.so.1"};
+    finding.looks_like = unusable;
   } else if (driver.in_container() &&
              (has_module || !driver.cards.empty() || facts.environment.has("NVIDIA_VISIBLE_DEVICES"))) {
     report(

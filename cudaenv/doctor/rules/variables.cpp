@@ -75,6 +75,27 @@ bool names_cuda(const std::string& entry) {
          std::ranges::any_of(toolkit::addon_components(), is_named);
 }
 
+/// Images without a compiler keep the PATH of those that have one.
+bool is_expected_to_lack(const std::string& entry, const Facts& facts) {
+  if (facts.at(entry).is_folder || name_of(entry) != "bin") return false;
+  const fs::path root = fs::path(entry).parent_path();
+  if (root == link::default_link && facts.link.type == link::LinkState::Type::absent)
+    return facts.driver.in_container();
+  const auto is_its_root = [&](const std::optional<Install>& toolkit) {
+    return toolkit && toolkit->root == facts.real(root);
+  };
+  return is_its_root(facts.toolkit) || is_its_root(facts.link_toolkit);
+}
+
+/// Empty unless a toolkit that is here already will do.
+Remedy switch_to_any_nvcc(const Facts& facts) {
+  const Install* toolkit = facts.can_compile()
+                               ? &*facts.toolkit
+                               : best_toolkit(facts, [](const Install& one) { return one.has("nvcc"); });
+  const Remedy remedy = toolkit == nullptr || facts.switched ? Remedy() : switch_to(facts, *toolkit);
+  return remedy.empty() ? Remedy() : remedy;
+}
+
 void check_entries(const Facts& facts, Reporter& report) {
   for (const std::string name : {"LD_LIBRARY_PATH", "PATH"}) {
     std::map<std::string, std::string> mended;
@@ -84,7 +105,7 @@ void check_entries(const Facts& facts, Reporter& report) {
     bool matters = false;
     for (const std::string& entry : facts.entries_of(name)) {
       const auto flaw = names_cuda(entry) || name != "PATH" ? flaw_in(entry, facts) : std::nullopt;
-      if (!flaw) continue;
+      if (!flaw || (name == "PATH" && is_expected_to_lack(entry, facts))) continue;
       const bool is_mended = !flaw->mended.empty();
       mended[entry] = flaw->mended;
       add_once(problems, flaw->problem);
@@ -95,12 +116,16 @@ void check_entries(const Facts& facts, Reporter& report) {
     }
     if (problems.empty()) continue;
     const bool is_grave = matters || (name != "PATH" && includes(facts.entries_of(name), ""));
+    const bool leaves_no_nvcc =
+        name == "PATH" && facts.compilers.empty() &&
+        std::ranges::none_of(mended, [&](const auto& one) { return facts.at(one.second).has_nvcc; });
+    const Remedy then = leaves_no_nvcc ? switch_to_any_nvcc(facts) : Remedy();
     Finding& finding =
         report(is_grave ? warning : note, "env-var-mistake", name + " has " + join(problems, "; "), evidence,
-               replace_entries(facts, name, mended));
+               replace_entries(facts, name, mended) + then);
     finding.subjects = {name};
     if (loses_folder) finding.leads_to = what_a_lost_folder_causes;
-    finding.incidental = !matters;
+    finding.incidental = !matters || (leaves_no_nvcc && then.empty());
   }
 }
 

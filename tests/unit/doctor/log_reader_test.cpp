@@ -15,7 +15,7 @@ std::vector<LogMatch> matches_in(std::string_view log, std::size_t chunk = 4096)
 
 std::string cause_of(std::string_view log) {
   const std::vector<LogMatch> found = matches_in(log);
-  return found.empty() ? "" : found[0].family->causes[0];
+  return found.empty() || found[0].family->causes.empty() ? "" : found[0].family->causes[0];
 }
 
 TEST_CASE("a message is known by its family, not by its line") {
@@ -155,7 +155,7 @@ TEST_CASE("every cause of a message is a known code") {
   for (const MessageFamily& family : message_families()) {
     REQUIRE(family.patterns.empty() != family.parts.empty());
     REQUIRE(family.parts.empty() == family.complaints.empty());
-    REQUIRE_FALSE(family.causes.empty());
+    REQUIRE_FALSE((family.causes.empty() && family.also.empty()));
     for (const std::string& code : family.causes) CHECK_NOTHROW(kind_of(code));
     for (const std::string& code : family.also) CHECK_NOTHROW(kind_of(code));
     for (const std::string& code : family.notes)
