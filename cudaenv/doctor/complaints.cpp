@@ -31,8 +31,11 @@ bool is_filler(const std::string& word) {
 /// Options are left out, and so are the folders of a path.
 Sentence sentence_of(std::string_view line) {
   std::string text(line);
-  for (const auto& [brief, full] :
-       {std::pair("an't ", "an not "), {"annot ", "an not "}, {"n't ", " not "}, {" >= ", " at least "}})
+  for (const auto& [brief, full] : {std::pair("an't ", "an not "),
+                                    {"annot ", "an not "},
+                                    {"n't ", " not "},
+                                    {" >= ", " at least "},
+                                    {" < ", " less than "}})
     text = replace_all(text, brief, full);
   for (const char* mark : {":", ",", ";", "(", "!"}) text = replace_all(text, mark, " , ");
   std::ranges::replace_if(

@@ -63,6 +63,17 @@ std::string LogMatch::library() const {
              : fmt::format("{}.so.{}", toolkit::stem_of(subject), suffix[0]);
 }
 
+std::string LogMatch::header() const {
+  for (const std::string& word : words(contains(subject, ".") ? "" : text)) {
+    const std::string path(trim(word, "\"'<>:"));
+    const bool is_plain = std::ranges::all_of(path, [](char c) {
+      return is_letter_or_digit(c) || contains("/._-", {&c, 1});
+    });
+    if (path.starts_with(subject + '/') && is_plain && !contains(path, "..")) return path;
+  }
+  return subject;
+}
+
 std::string LogMatch::addon() const {
   return toolkit::is_addon(lower(subject)) ? lower(subject) : std::string(toolkit::addon_owning(library()));
 }

@@ -16,6 +16,8 @@ struct LogMatch {
 
   /// The subject as the loader or the linker asks for it.
   std::string library() const;
+  /// The subject as a source includes it, with the rest of its path if it is a folder.
+  std::string header() const;
   /// The add-on that the subject is, or is a file of; else empty.
   std::string addon() const;
 };

@@ -245,13 +245,14 @@ def test_the_manual_has_every_code_that_the_rules_and_messages_give():
     manual = (needs.REPOSITORY / "docs/findings.md").read_text()
     assert re.findall(r"^## `(.*)`", manual, re.M) == codes
 
-    of_logs = {"log_causes.cpp", "refutations.cpp"}
+    of_logs = {"log_causes.cpp", "confirmations.cpp", "refutations.cpp"}
     rules = "".join(file.read_text() for file in (source / "rules").iterdir() if file.name not in of_logs)
     by_rules = {code for code in codes if f'"{code}"' in rules}
     cured = re.findall(
         r'cure\(.*, "([a-z]+-[a-z-]+)"', (needs.REPOSITORY / "tests/real/test_fixes.py").read_text()
     )
-    assert by_rules == {case.code for case in BROKEN.values()} | set(cured) - {"program-error"}
+    only_for_logs = {"program-error", "toolkit-too-new-for-source"}
+    assert by_rules == {case.code for case in BROKEN.values()} | set(cured) - only_for_logs
     messages = "".join(file.read_text() for file in (source / "messages").iterdir())
     lists = " ".join(re.findall(r"^(?:causes|also|notes) = (.*)", messages, re.M))
     assert by_rules | set(re.findall(r'"(.*?)"', lists)) | {"not-reproduced"} == set(codes)

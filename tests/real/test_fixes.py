@@ -337,3 +337,18 @@ def test_a_program_that_opens_nvvm_as_numba_does_gets_a_toolkit_that_is_here(set
     setup.toolkit("12.4", on_path=False, cublas=False)
     command = load("${CUDA_HOME:+$CUDA_HOME/nvvm/lib64/}libnvvm.so")
     assert "install" not in cure(setup, command, "jit-tool-missing-or-old", "explain")["fix"]
+
+
+def test_a_host_compiler_is_given_the_folder_to_which_cuda_13_moved_thrust(setup):
+    setup.box.add("wheels-cu13")
+    setup.use("13.0")
+    setup.box.write("a.cpp", "#include <thrust/version.h>\n")
+    cure(setup, "g++ -I$CUDA_HOME/include -E a.cpp >/dev/null", "toolkit-too-new-for-source", "explain")
+
+
+def test_a_toolkit_without_a_header_of_thrusts_is_replaced_by_one_that_has_it(setup):
+    root = setup.machine.path(setup.toolkit("12.4"))
+    (root / "include/thrust/version.h").unlink()
+    setup.box.add("conda-12.8")
+    setup.box.write("a.cu", "#include <thrust/version.h>\n")
+    cure(setup, "nvcc -E a.cu >/dev/null", "toolkit-incomplete", "explain")

@@ -10,6 +10,14 @@ def test_each_report_gets_a_code_that_fits_first(box, name):
     assert reports.score(box, name).wrong == reports.known_misses(name)
 
 
+def test_each_wording_gets_its_code(box):
+    def first(log):
+        findings = box.json("explain", "--elsewhere", stdin=log.replace("\\n", "\n"))["findings"]
+        return findings[0]["code"] if findings else None
+
+    assert [(code, log) for code, log in reports.rows_of("wordings") if first(log) != code] == []
+
+
 def test_a_log_from_another_machine_is_not_refuted_by_this_one(setup):
     setup.driver()
     log = "UserWarning: CUDA initialization: Error 802: system not yet initialized"

@@ -21,7 +21,7 @@ bool has_subject(const Install& install, const LogMatch& match) {
   const Subject kind = match.family->about;
   if (kind == Subject::symbol) return has_symbol(install, match.subject, "");
   const Contents files = contents_of(install);
-  if (kind == Subject::header) return !files.find("include/" + match.subject).empty();
+  if (kind == Subject::header) return !files.find("include/" + match.header()).empty();
   if (kind != Subject::identifier || !span_of(match.subject).empty()) return false;
   return std::ranges::any_of(files.names_in("include"), [&](const std::string& name) {
     return has_word(loader::MappedFile(files.find("include/" + name)).bytes(), match.subject);
@@ -68,8 +68,10 @@ Findings explain(const std::vector<LogMatch>& matches, Facts facts) {
     if (!match.family->if_defined.empty()) find_definer(facts, match.subject);
     if (match.family->about == Subject::linked)
       look_at(facts, facts.toolkit_home / "lib64" / match.library());
-    if (match.family->about == Subject::header)
-      look_at(facts, facts.toolkit_home / "include" / match.subject);
+    if (match.family->about == Subject::header) {
+      for (const char* folder : {"include", "include/cccl"})
+        look_at(facts, facts.toolkit_home / folder / match.header());
+    }
     if (match.family->about == Subject::library) look_for_library(facts, match.library());
   }
   return causes_of(matches, facts);

@@ -3,6 +3,7 @@
 #include "base/encoding.hpp"
 #include "doctor/diagnosis.hpp"
 #include "doctor/remedies/for_logs.hpp"
+#include "doctor/rules/confirmations.hpp"
 #include "doctor/rules/refutations.hpp"
 #include "doctor/rules/rules.hpp"
 
@@ -15,37 +16,6 @@ std::string log_line(const LogMatch& match) {
 
 std::string meaning_of(const LogMatch& match) {
   return replace_all(match.family->meaning, "{}", match.subject);
-}
-
-bool names_subject(const Finding& finding, const LogMatch& match) {
-  return std::ranges::any_of(finding.subjects, [&](const std::string& own) {
-    return own == match.library() || own == replace_all(lower(match.subject), "_", "-") ||
-           (match.subject.ends_with(".so") && own.starts_with(match.subject));
-  });
-}
-
-/// A lack of some headers accounts only for a message that names their library.
-bool is_about_other_headers(const Finding& finding, const LogMatch& match) {
-  return !finding.subjects.empty() && std::ranges::all_of(finding.subjects, [&](const std::string& own) {
-    return own.ends_with(".h") && !contains(lower(match.text), lower(own.substr(0, own.find_first_of("_."))));
-  });
-}
-
-/// Whether the log speaks of what `doctor` found.
-bool bears_out(const Finding& finding, const LogMatch& match, const Facts& facts) {
-  const MessageFamily& family = *match.family;
-  const bool is_here = facts.sign_of_elsewhere.empty();
-  if (family.unseen || (finding.severity == note && !is_here)) return false;
-  if (finding.code == "env-var-mistake")
-    return !finding.incidental &&
-           std::ranges::find_first_of(finding.subjects, family.variables) != finding.subjects.end();
-  if (finding.severity == note ? !includes(family.notes, finding.code) : finding.incidental) return false;
-  if (family.about == Subject::library) return names_subject(finding, match);
-  const bool has_other_subject =
-      family.about == Subject::none
-          ? is_about_other_headers(finding, match)
-          : family.about != Subject::symbol && !finding.subjects.empty() && !names_subject(finding, match);
-  return !has_other_subject && (family.may_mean(finding.code) || family.may_mean(finding.looks_like));
 }
 
 struct LogReading {
@@ -135,7 +105,7 @@ struct LogReading {
     const bool was_sought =
         includes(std::array{Subject::symbol, Subject::header, Subject::identifier}, match.family->about);
     return was_sought && facts.has_choices
-               ? Strings{match.subject + " is in " +
+               ? Strings{match.header() + " is in " +
                          (owners.empty() ? "no toolkit here" : join(owners, ", "))}
                : Strings();
   }
@@ -175,6 +145,22 @@ struct LogReading {
     return true;
   }
 
+  /// A header that the toolkit in use has, in a folder that the build does not name.
+  bool blame_include_path(const LogMatch& match) {
+    if (match.family->about != Subject::header || !facts.can_compile() || !facts.sign_of_elsewhere.empty())
+      return false;
+    const fs::path headers = facts.toolkit_home / "include";
+    if (facts.at(headers / "cccl" / match.header()).is_file && !facts.at(headers / match.header()).is_file) {
+      give(match, "toolkit-too-new-for-source", "CUDA 13 moved it to include/cccl, where only nvcc looks",
+           headers / "cccl" / match.header(), put_first(facts, "CPATH", headers / "cccl"));
+      return true;
+    }
+    if (!facts.home_toolkit || !facts.at(headers / match.header()).is_file) return false;
+    give(match, "program-error", "The toolkit has it, so the build does not name the toolkit's folder",
+         headers / match.header(), put_first(facts, "CPATH", headers));
+    return true;
+  }
+
   /// A build that names /usr/local/cuda on a machine that has none.
   bool blame_link(const LogMatch& match) {
     const bool seeks_toolkit =
@@ -198,12 +184,7 @@ struct LogReading {
         causes, [&](const std::string& code) { return refutation(match, code).empty(); });
     for (auto refuted = causes.begin(); refuted != stands; ++refuted)
       evidence.add("here, " + refutation(match, *refuted));
-    const fs::path headers = facts.toolkit_home / "include";
-    if (match.family->about == Subject::header && facts.home_toolkit && toolkit_has_subject(match) &&
-        facts.at(headers / match.subject).is_file) {
-      give(match, "program-error", "The toolkit has it, so the build does not name the toolkit's folder",
-           evidence, put_first(facts, "CPATH", headers));
-    } else if (stands == causes.end()) {
+    if (stands == causes.end()) {
       // What the log states is still so of the machine that wrote it, but nothing here needs curing.
       const auto stated =
           std::ranges::find_if(causes, [](const std::string& code) { return !kind_of(code).is_guess; });
@@ -241,7 +222,8 @@ Findings causes_of(const std::vector<LogMatch>& matches, const Facts& facts) {
     const bool is_best_reading =
         &*std::ranges::find(matches, matches[i].line, &LogMatch::line) == &matches[i];
     if (!is_best_reading || reading.confirm(matches[i]) || matches[i].family->causes.empty() ||
-        reading.blame_link(matches[i]) || reading.blame_program(matches[i]))
+        reading.blame_link(matches[i]) || reading.blame_include_path(matches[i]) ||
+        reading.blame_program(matches[i]))
       continue;
     reading.suppose(matches[i]);
     unconfirmed.push_back(&matches[i]);
