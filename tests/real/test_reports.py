@@ -13,7 +13,7 @@ def test_each_report_gets_a_code_that_fits_first(box, name):
 def test_each_wording_gets_its_code(box):
     def first(log):
         findings = box.json("explain", "--elsewhere", stdin=log.replace("\\n", "\n"))["findings"]
-        return findings[0]["code"] if findings else None
+        return findings[0]["code"] if findings else "none"
 
     assert [(code, log) for code, log in reports.rows_of("wordings") if first(log) != code] == []
 
