@@ -50,8 +50,9 @@ class KeywordFinder {
   Trie::Node shorter_than(Trie::Node keyword) const { return longest_[suffix_[keyword]]; }
 
  private:
-  /// For each letter, the step from each node. One that completes a keyword has its bits inverted.
-  std::array<std::vector<std::int16_t>, Trie::letters> steps_;
+  /// A row for each node, so that a word's steps share a page of memory. For each letter it has where the
+  /// next node's row starts, with the bits inverted if that completes a keyword.
+  std::vector<std::int32_t> steps_;
   std::vector<Trie::Node> longest_;  ///< The longest keyword that a node's letters end with, or 0.
   std::vector<Trie::Node> suffix_;   ///< The longest other node that they end with.
 };

@@ -86,8 +86,9 @@ void LogReader::read(std::string_view bytes) {
     bytes_.clear();
     if (text_.size() < window_size / 2) continue;
     scan_to(text_.size() - Pattern::reach);
-    passed_.assign(text_, 0, scanned_ - look_back);
-    text_.erase(0, scanned_ - look_back);
+    passed_.swap(text_);
+    text_.assign(passed_, scanned_ - look_back);
+    passed_.resize(scanned_ - look_back);
     scanned_ = look_back;
     lines_before_ = lines_.count() - lines_in(text_);
   }
