@@ -145,7 +145,7 @@ std::optional<Complaint> first_among(std::string_view lines, bool with_causes) {
       waiting.reset();
     }
     --lines_to_its_error;
-    const std::optional<Complaint> complaint = complaint_in(line, sentence, with_causes);
+    std::optional<Complaint> complaint = complaint_in(line, sentence, with_causes);
     if (!complaint) continue;
     if (has_failed && level != Level::remark) return complaint;
     if (waiting && (level == Level::remark || lines_to_its_error > 0)) continue;

@@ -65,7 +65,7 @@ std::string LogMatch::library() const {
 
 std::string LogMatch::header() const {
   for (const std::string& word : words(contains(subject, ".") ? "" : text)) {
-    const std::string path(trim(word, "\"'<>:"));
+    std::string path(trim(word, "\"'<>:"));
     const bool is_plain = std::ranges::all_of(path, [](char c) {
       return is_letter_or_digit(c) || contains("/._-", {&c, 1});
     });

@@ -94,7 +94,7 @@ TEST_CASE("a complaint that the program went on from is not the cause of a later
   CHECK(cause_of("Warning: " + complaint + failure).empty());
   CHECK(cause_of("-- " + complaint + failure).empty());
   for (const std::string& log :
-       {complaint + work, complaint + failure, "CMake Error:\n" + complaint + work + failure})
+       {complaint + work, complaint + failure, fmt::format("CMake Error:\n{}{}{}", complaint, work, failure)})
     CHECK(cause_of(log) == "host-compiler-or-glibc");
 }
 
