@@ -38,6 +38,17 @@ Strings folders_named_in(std::string context) {
   return folders;
 }
 
+/// The last, which is the one in the message or in the command that drew it.
+std::string root_named_in(std::string_view context) {
+  constexpr std::string_view link = "/usr/local/cuda";
+  const std::size_t start = context.rfind(link);
+  if (start == std::string_view::npos) return {};
+  const std::size_t end = context.find_first_not_of("-.0123456789", start + link.size());
+  return end != std::string_view::npos && context[end] == '/'
+             ? std::string(context.substr(start, end - start))
+             : "";
+}
+
 bool names_library(const LogMatch& match) {
   return !match.subject.empty() &&
          (contains(match.text, "-l" + match.subject) || contains(match.subject, ".so"));
@@ -55,7 +66,10 @@ std::string quotation(std::string_view text, const Pattern::Match& match) {
 }  // namespace
 
 std::string LogMatch::library() const {
-  if (family->about == Subject::linked) return fmt::format("lib{}.so", subject);
+  if (family->about == Subject::linked) {
+    const bool is_static = contains(subject, "_static") || is_one_of(subject, {"cudadevrt", "culibos"});
+    return subject.starts_with("lib") ? subject : fmt::format("lib{}.{}", subject, is_static ? "a" : "so");
+  }
   // cuDNN tries a part's full version first, and is content with its major.
   const Version suffix = toolkit::suffix_of(subject);
   return toolkit::addon_owning(subject).empty() || suffix.empty()
@@ -121,7 +135,8 @@ void LogReader::try_pattern(const PatternIndex::Candidate& candidate) {
                       quotation(text, *match), match->subject,
                       folders_named_in(fmt::format("{}{}", match->start <= folder_margin ? " " : "",
                                                    around(folder_margin)))});
-  matches_.back().names_link = contains(around(folder_margin), "/usr/local/cuda/");
+  matches_.back().named_root = root_named_in(around(folder_margin));
+  matches_.back().is_remark = matches_.back().text.starts_with("-- ");
 }
 
 /// Reading word by word is slow, so it is kept for the end of a log, where a program says why it stopped.
@@ -154,7 +169,7 @@ std::vector<LogMatch> LogReader::finish() {
   }
   // Where one message fits several families, the most specific goes first.
   std::ranges::sort(matches_, {}, [](const LogMatch& match) {
-    return std::tuple(match.family->weak, match.first_line, match.family);
+    return std::tuple(match.family->weak, match.is_remark, match.first_line, match.family);
   });
   return matches_;
 }

@@ -352,3 +352,53 @@ def test_a_toolkit_without_a_header_of_thrusts_is_replaced_by_one_that_has_it(se
     setup.box.add("conda-12.8")
     setup.box.write("a.cu", "#include <thrust/version.h>\n")
     cure(setup, "nvcc -E a.cu >/dev/null", "toolkit-incomplete", "explain")
+
+
+def test_a_cuda_home_that_has_gone_is_replaced_and_not_only_unset(setup):
+    setup.box.add("conda-12.4")
+    setup.env["CUDA_HOME"] = "/usr/local/cuda"
+    cure(setup, "${CUDA_HOME:-/usr/local/cuda}/bin/nvcc --version", "cuda-home-wrong", "explain")
+
+
+def test_a_link_is_never_offered_to_a_toolkit_of_the_users_own(setup):
+    setup.box.add("conda-12.4")
+    cure(setup, "${CUDA_HOME:-/usr/local/cuda}/bin/nvcc --version", "cuda-home-wrong", "explain")
+
+
+def test_a_link_to_libraries_alone_is_moved_for_a_build_that_names_it(setup):
+    trees.runtime_alone(setup.machine.path("/usr/local/cuda-11.8"))
+    setup.link("/usr/local/cuda-11.8")
+    setup.toolkit("12.4", on_path=False, cublas=False)
+    cure(setup, "/usr/local/cuda/bin/nvcc --version", "cuda-symlink", "explain")
+
+
+def test_a_makefile_that_names_its_authors_toolkit_is_built_with_this_machines(setup):
+    setup.toolkit("12.4", cublas=False)
+    setup.box.write("k.cu", building.KERNEL)
+    setup.box.write("Makefile", "NVCC = /usr/local/cuda-10.1/bin/nvcc\nall:\n\t$(NVCC) -c k.cu\n")
+    first = setup.explain(setup.attempt("make"))[0]
+    assert "/usr/local/cuda-10.1" in first["message"]
+    setup.paste(first["fix"])
+    assert (setup.home / "k.o").exists()
+
+
+@pytest.mark.parametrize("option", ["-lcudart_static", "-l:libcudart_static.a", "-l:libcudart.so.12"])
+def test_the_linker_is_given_the_toolkits_folder_however_a_library_is_named(setup, option):
+    setup.toolkit("12.4", cublas=False)
+    cure(setup, f"echo 'int main() {{}}' | gcc -xc - {option}", "library-not-on-path", "explain")
+
+
+def test_what_cmake_only_remarks_does_not_outrank_its_error(setup):
+    setup.toolkit("12.4", cublas=False)
+    setup.toolkit("12.9", on_path=False)
+    setup.box.write(
+        "CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.18)\nproject(p CXX)\nfind_package(CUDAToolkit 12.8 REQUIRED)\n",
+    )
+    cure(setup, "trap 'rm -r build' EXIT; cmake -B build", "nvcc-shadowed", "explain")
+
+
+def test_a_cudnn_that_is_here_is_not_fetched_again_for_its_header(setup):
+    setup.box.add("conda-12.4")
+    setup.toolkit("12.9")
+    cure(setup, "echo '#include <cudnn.h>' >a.cu && nvcc -E a.cu >/dev/null", "toolkit-incomplete", "explain")

@@ -65,6 +65,7 @@ Findings explain(const std::vector<LogMatch>& matches, Facts facts) {
     for (KnownInstall& install : facts.installs) {
       if (has_subject(install, match)) install.names.push_back(match.subject);
     }
+    if (!match.named_root.empty()) look_at(facts, match.named_root);
     if (!match.family->if_defined.empty()) find_definer(facts, match.subject);
     if (match.family->about == Subject::linked)
       look_at(facts, facts.toolkit_home / "lib64" / match.library());

@@ -42,9 +42,12 @@ Remedy name_addon(const LogCase& log) {
 Remedy toolkit_with_subject(const LogCase& log) {
   const std::string& name = log.match.subject;
   const Subject kind = log.match.family->about;
-  if (const std::string addon = log.match.addon(); kind == Subject::header && !addon.empty())
-    return toolkit::library_info(addon)->addon->only_when_named ? name_addon(log)
-                                                                : install_addon(log.facts, addon);
+  if (const std::string addon = log.match.addon(); kind == Subject::header && !addon.empty()) {
+    const bool is_here = std::ranges::any_of(
+        log.facts.installs, [&](const KnownInstall& one) { return includes(one.names, name); });
+    return is_here || toolkit::library_info(addon)->addon->only_when_named ? name_addon(log)
+                                                                           : install_addon(log.facts, addon);
+  }
   const Span span = span_of(name);
   const auto has_it = [&](const KnownInstall& other) {
     if (!span.empty()) return span.holds(other.release);
@@ -160,9 +163,7 @@ Remedy supply_to_linker(const LogCase& log) {
   if (facts.toolkit && facts.at(folder / log.match.library()).is_file)
     return put_first(facts, "LIBRARY_PATH", folder);
   // The static parts of the runtime are in every toolkit that compiles.
-  if (!is_gpu_library(log.match.library()) || contains(log.match.subject, "_static") ||
-      is_one_of(log.match.subject, {"cudadevrt", "culibos"}))
-    return any_toolkit(log);
+  if (!is_gpu_library(log.match.library()) || log.match.library().ends_with(".a")) return any_toolkit(log);
   return get_toolkit(facts,
                      {.release = log.usual(), .libraries = {log.match.library()}, .must_change = true});
 }
@@ -257,19 +258,25 @@ Verb usual_verb(const std::string& code, Subject subject) {
 
 bool is_remedy_verb(const std::string& verb) { return remedy_verbs().contains(verb); }
 
-Remedy stand_in_for_link(const Facts& facts, const LogMatch& match) {
-  const bool is_header = match.family->about == Subject::header;
+Remedy replace_named_root(const Facts& facts, const LogMatch& match) {
   const auto serves = [&](const KnownInstall& one) {
-    return one.has("nvcc") && (!is_header || includes(one.names, match.subject)) &&
-           (match.family->about != Subject::linked || one.has_library(match.library()));
+    const Subject kind = match.family->about;
+    return one.has("nvcc") && (kind != Subject::header || includes(one.names, match.subject)) &&
+           (kind != Subject::linked || match.library().ends_with(".a") || one.has_library(match.library()));
+  };
+  if (facts.is_in_project)
+    return Remedy::by_hand(best_toolkit(facts, serves) != nullptr ? "cudaenv build" : "");
+  // Most builds try CUDA_HOME first, and a switch needs no root.
+  if (match.named_root != link::default_link || (!facts.home_toolkit && !facts.at("/usr/local").is_writable))
+    return {};
+  // Every user would load code from it.
+  const auto is_shared = [&](const KnownInstall& one) {
+    return serves(one) && one.standard && one.kind == toolkit::Kind::system;
   };
   const KnownInstall* toolkit = best_toolkit(
-      facts, [&](const KnownInstall& one) { return serves(one) && is_same_toolkit(facts.toolkit, one); });
-  if (toolkit == nullptr) toolkit = best_toolkit(facts, serves);
+      facts, [&](const KnownInstall& one) { return is_shared(one) && is_same_toolkit(facts.toolkit, one); });
+  if (toolkit == nullptr) toolkit = best_toolkit(facts, is_shared);
   if (toolkit == nullptr) return {};
-  if (facts.is_in_project) return Remedy::by_hand("cudaenv build");
-  // Most builds try CUDA_HOME first, and a switch needs no root.
-  if (!facts.home_toolkit && !facts.at("/usr/local").is_writable) return {};
   return as_owner_of(facts, "/usr/local", {facts.program.string(), "link", toolkit->root.string()});
 }
 

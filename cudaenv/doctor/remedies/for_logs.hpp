@@ -9,7 +9,7 @@ namespace cudaenv::doctor {
 Remedy remedy_for_log(const Facts& facts, const LogMatch& match, const std::string& code);
 /// Whether a family's `fix` may start with this word.
 bool is_remedy_verb(const std::string& verb);
-/// For a build that names /usr/local/cuda where there is none. Empty if no toolkit here has what it seeks.
-Remedy stand_in_for_link(const Facts& facts, const LogMatch& match);
+/// For a build whose `named_root` will not do. Empty if no toolkit here has what it seeks.
+Remedy replace_named_root(const Facts& facts, const LogMatch& match);
 
 }  // namespace cudaenv::doctor

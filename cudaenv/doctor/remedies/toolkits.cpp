@@ -205,6 +205,14 @@ Remedy meet_choice(const Facts& facts) {
   return facts.has_hook ? Remedy::run(install) : Remedy::run(install) + Remedy::use(request.words());
 }
 
+Remedy switch_to_any_nvcc(const Facts& facts) {
+  const Install* toolkit = facts.can_compile()
+                               ? &*facts.toolkit
+                               : best_toolkit(facts, [](const Install& one) { return one.has("nvcc"); });
+  const Remedy remedy = toolkit == nullptr || facts.switched ? Remedy() : switch_to(facts, *toolkit);
+  return remedy.empty() ? Remedy() : remedy;
+}
+
 Remedy install_addon(const Facts& facts, const std::string& addon) {
   if (!facts.toolkit) return get_toolkit(facts, {.addons = {addon}});
   // Beside a toolkit's name, any add-on that is there would answer, though it is the one at fault.

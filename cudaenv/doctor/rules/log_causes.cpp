@@ -161,17 +161,22 @@ struct LogReading {
     return true;
   }
 
-  /// A build that names /usr/local/cuda on a machine that has none.
-  bool blame_link(const LogMatch& match) {
+  /// A build that has a toolkit's folder written into it, where this machine has none that compiles.
+  bool blame_named_root(const LogMatch& match) {
     const bool seeks_toolkit =
         match.family->may_mean("cuda-home-wrong") || match.family->about == Subject::linked;
-    if (!match.names_link || !seeks_toolkit || !facts.sign_of_elsewhere.empty() ||
-        facts.link.type != link::LinkState::Type::absent)
+    if (match.named_root.empty() || !seeks_toolkit || !facts.sign_of_elsewhere.empty() ||
+        !facts.bad_homes.empty())
       return false;
-    const Remedy remedy = stand_in_for_link(facts, match);
+    const bool is_link = match.named_root == link::default_link;
+    const bool is_absent = !facts.at(match.named_root).is_folder;
+    const bool leads_to_runtime = is_link && facts.link.type == link::LinkState::Type::link &&
+                                  facts.link_toolkit && !facts.link_toolkit->has("nvcc");
+    const Remedy remedy = is_absent || leads_to_runtime ? replace_named_root(facts, match) : Remedy();
     if (remedy.empty()) return false;
-    report(error, "cuda-symlink",
-           fmt::format("The build looks for the toolkit in {}, which this machine lacks", link::default_link),
+    report(error, is_link ? "cuda-symlink" : "cuda-home-wrong",
+           fmt::format("The build looks for the toolkit in {}, which {}", match.named_root,
+                       is_absent ? "this machine lacks" : "has no nvcc"),
            log_line(match), remedy);
     return true;
   }
@@ -221,8 +226,8 @@ Findings causes_of(const std::vector<LogMatch>& matches, const Facts& facts) {
     // A less specific reading of one line adds nothing.
     const bool is_best_reading =
         &*std::ranges::find(matches, matches[i].line, &LogMatch::line) == &matches[i];
-    if (!is_best_reading || reading.confirm(matches[i]) || matches[i].family->causes.empty() ||
-        reading.blame_link(matches[i]) || reading.blame_include_path(matches[i]) ||
+    if (!is_best_reading || reading.blame_named_root(matches[i]) || reading.confirm(matches[i]) ||
+        matches[i].family->causes.empty() || reading.blame_include_path(matches[i]) ||
         reading.blame_program(matches[i]))
       continue;
     reading.suppose(matches[i]);

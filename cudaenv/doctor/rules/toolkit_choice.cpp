@@ -23,10 +23,12 @@ void check_home_values(const Facts& facts, Reporter& report) {
     const std::string& value = facts.environment.get(home.variable);
     const char* problem = home.exists ? "names no toolkit's root" : "names a folder that does not exist";
     if (contains(value, ":")) problem = "was added to like PATH, but it must be one folder, with no colon";
+    const fs::path mended = mended_home(facts, home);
     report(error, "cuda-home-wrong",
            fmt::format("{} {}. Builds will look for {}/bin/nvcc", home.variable, problem, value),
            origin_of(facts, home.variable),
-           replace_value(facts, home.variable, mended_home(facts, home).string()));
+           replace_value(facts, home.variable, mended.string()) +
+               (mended.empty() && facts.compilers.empty() ? switch_to_any_nvcc(facts) : Remedy()));
   }
   if (!facts.has_bad_cudacxx) return;
   report(error, "cuda-home-wrong", "CUDACXX names no program, so CMake will find no CUDA compiler",

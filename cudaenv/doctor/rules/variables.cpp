@@ -87,15 +87,6 @@ bool is_expected_to_lack(const std::string& entry, const Facts& facts) {
   return is_its_root(facts.toolkit) || is_its_root(facts.link_toolkit);
 }
 
-/// Empty unless a toolkit that is here already will do.
-Remedy switch_to_any_nvcc(const Facts& facts) {
-  const Install* toolkit = facts.can_compile()
-                               ? &*facts.toolkit
-                               : best_toolkit(facts, [](const Install& one) { return one.has("nvcc"); });
-  const Remedy remedy = toolkit == nullptr || facts.switched ? Remedy() : switch_to(facts, *toolkit);
-  return remedy.empty() ? Remedy() : remedy;
-}
-
 void check_entries(const Facts& facts, Reporter& report) {
   for (const std::string name : {"LD_LIBRARY_PATH", "PATH"}) {
     std::map<std::string, std::string> mended;
