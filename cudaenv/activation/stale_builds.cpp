@@ -15,11 +15,23 @@ bool is_other_compiler(const fs::path& compiler, const toolkit::Install& toolkit
   return !same_file(toolkit::nvcc_behind(compiler), toolkit::contents_of(toolkit).find("bin/nvcc"));
 }
 
+Paths cmake_caches(const fs::path& project) {
+  Paths caches;
+  for (const char* pattern :
+       {"CMakeCache.txt", "*/CMakeCache.txt", "build/*/CMakeCache.txt", "out/build/*/CMakeCache.txt"})
+    append(caches, expand(project, pattern));
+  return caches;
+}
+
+Strings clear_command(const fs::path& cache) {
+  return {"rm", "-rf", cache.string(), (cache.parent_path() / "CMakeFiles").string()};
+}
+
 void check_cmake_cache(std::vector<StaleBuild>& stale, const fs::path& cache,
                        const toolkit::Install& toolkit) {
   const std::string text = read_or_empty(cache);
   const fs::path files = cache.parent_path() / "CMakeFiles";
-  const Strings remedy{"rm", "-rf", cache.string(), files.string()};
+  const Strings remedy = clear_command(cache);
   // A run that found no nvcc also leaves an empty list of architectures, which fails every later run.
   const bool found_none = contains(text, "=CMAKE_CUDA_COMPILER-NOTFOUND\n") ||
                           contains(text, "\n//CUDA architectures\nCMAKE_CUDA_ARCHITECTURES:STRING=\n");
@@ -60,16 +72,23 @@ std::vector<StaleBuild> stale_builds(const toolkit::Install& toolkit, const fs::
                                      const Environment& environment,
                                      const std::optional<python::Python>& python) {
   std::vector<StaleBuild> stale;
-  for (const char* pattern :
-       {"CMakeCache.txt", "*/CMakeCache.txt", "build/*/CMakeCache.txt", "out/build/*/CMakeCache.txt"}) {
-    for (const fs::path& cache : expand(project, pattern)) check_cmake_cache(stale, cache, toolkit);
-  }
+  for (const fs::path& cache : cmake_caches(project)) check_cmake_cache(stale, cache, toolkit);
   for (const fs::path& file : torch_build_files(environment, python)) {
     const fs::path compiler = std::string(trim(before(after(read_or_empty(file), "\nnvcc = "), "\n")));
     if (is_other_compiler(compiler, toolkit))
       stale.push_back({file, compiler, {"rm", "-rf", file.parent_path().string()}});
   }
   return stale;
+}
+
+std::vector<StaleBuild> failed_cmake_runs(const fs::path& project) {
+  std::vector<StaleBuild> failed;
+  for (const fs::path& cache : cmake_caches(project)) {
+    // CMake writes that file when it generates a build, whatever the generator.
+    if (!is_file(cache.parent_path() / "cmake_install.cmake") && contains(read_or_empty(cache), "CUDA"))
+      failed.push_back({.file = cache, .remedy = clear_command(cache)});
+  }
+  return failed;
 }
 
 }  // namespace cudaenv::activation

@@ -19,5 +19,7 @@ struct StaleBuild {
 std::vector<StaleBuild> stale_builds(const toolkit::Install& toolkit, const fs::path& project,
                                      const Environment& environment,
                                      const std::optional<python::Python>& python);
+/// The CMake caches in the same places whose run sought CUDA and failed, so that no build depends on them.
+std::vector<StaleBuild> failed_cmake_runs(const fs::path& project);
 
 }  // namespace cudaenv::activation

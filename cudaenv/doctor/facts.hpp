@@ -244,7 +244,8 @@ struct Facts {
   std::map<std::string, LibraryHit> found_libraries;  ///< Those that it names and that the loader does find.
   std::map<std::string, fs::path> other_majors;  ///< For one that it does not, another major that it does.
   std::map<std::string, fs::path> definers;  ///< For a symbol that it calls undefined, a library that has it.
-  std::string sign_of_elsewhere;             ///< Why it must come from another machine, if it must.
+  std::vector<activation::StaleBuild> failed_cmake_runs;  ///< If it is CMake's.
+  std::string sign_of_elsewhere;  ///< Why it must come from another machine, if it must.
 
   bool can_compile() const { return toolkit && toolkit->has("nvcc"); }
   /// A framework with CUDA by its name, or with no name the first; else null.

@@ -136,6 +136,7 @@ void LogReader::try_pattern(const PatternIndex::Candidate& candidate) {
                       folders_named_in(fmt::format("{}{}", match->start <= folder_margin ? " " : "",
                                                    around(folder_margin)))});
   matches_.back().named_root = root_named_in(around(folder_margin));
+  matches_.back().is_near_cmake = contains(around(folder_margin), "CMake");
   matches_.back().is_remark = matches_.back().text.starts_with("-- ");
 }
 

@@ -13,6 +13,7 @@ struct LogMatch {
   Strings folders;      ///< The home folders and Pythons' package folders that the lines around it name.
   std::uint64_t first_line = 0;  ///< Of its message, which several families may fit.
   std::string named_root;  ///< /usr/local/cuda or one of its releases, if the lines around it name that.
+  bool is_near_cmake = false;
   bool is_remark = false;  ///< CMake only reported it, and went on.
 
   /// The subject as the loader or the linker asks for it.

@@ -402,3 +402,41 @@ def test_a_cudnn_that_is_here_is_not_fetched_again_for_its_header(setup):
     setup.box.add("conda-12.4")
     setup.toolkit("12.9")
     cure(setup, "echo '#include <cudnn.h>' >a.cu && nvcc -E a.cu >/dev/null", "toolkit-incomplete", "explain")
+
+
+CUDA_PROJECT = "cmake_minimum_required(VERSION 3.20)\nproject(p CUDA)\n"
+
+
+def test_a_switch_clears_what_the_failed_run_of_cmake_cached_and_no_other_build(setup):
+    setup.toolkit("12.4", on_path=False, cublas=False)
+    setup.box.write("CMakeLists.txt", CUDA_PROJECT)
+    setup.box.cudaenv("exec", "12.4", "--", "cmake", "-B", "works")
+    first = setup.explain(setup.attempt("cmake -B build"))[0]
+    setup.paste(first["fix"])
+    assert setup.attempt("cmake -B build") is None
+    assert (setup.home / "works/CMakeCache.txt").exists()
+
+
+def test_cmake_gets_a_toolkit_for_a_newer_gpu_in_the_folder_where_it_failed(setup):
+    setup.driver(capability=120)
+    setup.toolkit("12.4", cublas=False)
+    setup.box.add("conda-12.8")
+    setup.box.write("CMakeLists.txt", CUDA_PROJECT)
+    cure(setup, "cmake -B build -DCMAKE_CUDA_ARCHITECTURES=120", "build-arch-unsupported", "explain")
+
+
+@pytest.mark.parametrize("on_path", [True, False])
+def test_cmake_gets_an_nvcc_in_place_of_one_that_has_gone(setup, on_path):
+    setup.toolkit("12.4", on_path=on_path, cublas=False)
+    setup.env["CUDACXX"] = "/usr/local/cuda-11.2/bin/nvcc"
+    setup.box.write("CMakeLists.txt", CUDA_PROJECT)
+    cure(setup, "cmake -B build", "cuda-home-wrong", "explain")
+
+
+@pytest.mark.parametrize(
+    "command", ["echo 'int main() {}' | gcc -xc - -lnvidia-ml", load("libnvidia-ml.so")], ids=["link", "load"]
+)
+def test_nvml_gets_its_name_without_a_version(setup, command):
+    setup.driver()
+    setup.toolkit("12.9")
+    cure(setup, command, "unversioned-so-missing", "explain")

@@ -39,6 +39,12 @@ void find_definer(Facts& facts, const std::string& name) {
   if (found != libraries.end()) facts.definers.emplace(name, *found);
 }
 
+void look_at_driver_names(Facts& facts) {
+  for (const char* name : {"libnvidia-ml.so", "libnvidia-ml.so.1"})
+    look_at(facts, facts.driver.library().parent_path() / name);
+  for (const KnownInstall& install : facts.installs) look_at(facts, install.stubs / "libnvidia-ml.so");
+}
+
 void look_for_library(Facts& facts, const std::string& name) {
   const loader::LibrarySearch search(facts.environment);
   if (const std::vector<LibraryHit> copies = search.copies(name); !copies.empty()) {
@@ -57,6 +63,7 @@ void look_for_library(Facts& facts, const std::string& name) {
 
 Findings explain(const std::vector<LogMatch>& matches, Facts facts) {
   gather_choices(facts);
+  look_at_driver_names(facts);
   for (const LogMatch& match : matches) {
     for (const std::string& folder : match.folders) {
       if (facts.sign_of_elsewhere.empty() && !is_present(folder))
@@ -75,6 +82,8 @@ Findings explain(const std::vector<LogMatch>& matches, Facts facts) {
     }
     if (match.family->about == Subject::library) look_for_library(facts, match.library());
   }
+  if (facts.sign_of_elsewhere.empty() && std::ranges::any_of(matches, &LogMatch::is_near_cmake))
+    facts.failed_cmake_runs = activation::failed_cmake_runs(working_folder());
   return causes_of(matches, facts);
 }
 

@@ -128,17 +128,21 @@ Remedy other_compiler(const LogCase& log) {
   return switch_to(log.facts, *log.facts.toolkit, true);
 }
 
-/// Puts a folder in which the driver has the name `libcuda.so` into a variable.
+bool is_about_nvml(const LogCase& log) { return contains(log.match.subject, "nvidia-ml"); }
+
+/// Puts into a variable a folder in which the driver's library has its name without a version.
 Remedy offer_driver_name(const LogCase& log) {
   const Facts& facts = log.facts;
-  if (facts.driver.copies.empty()) return {};
+  const std::string bare = is_about_nvml(log) ? "libnvidia-ml.so" : "libcuda.so";
   fs::path folder = facts.driver.library().parent_path();
+  const fs::path library = folder / (bare + ".1");
+  if (facts.driver.copies.empty() || (is_about_nvml(log) && !facts.at(library).is_file)) return {};
   Remedy link;
-  if (!facts.at(folder / "libcuda.so").is_file) {
+  if (!facts.at(folder / bare).is_file) {
     folder = facts.places.root / "driver";
     link = Remedy::run({"mkdir", "-p", folder.string()});
-    for (const char* name : {"libcuda.so", "libcuda.so.1"})
-      link = link + Remedy::run({"ln", "-sfn", facts.driver.library().string(), (folder / name).string()});
+    for (const std::string& name : {bare, bare + ".1"})
+      link = link + Remedy::run({"ln", "-sfn", library.string(), (folder / name).string()});
   }
   const std::string& name = log.words.at(0);
   return link + (name.ends_with("LIBRARY_PATH") ? put_first(facts, name, folder)
@@ -150,8 +154,9 @@ Remedy offer_stubs(const LogCase& log) {
   const std::string name = log.words.empty() ? "LIBRARY_PATH" : log.words[0];
   const KnownInstall* owner = nullptr;
   for (const KnownInstall& install : facts.installs) {
-    if (!install.stubs.empty() && (owner == nullptr || is_same_toolkit(facts.toolkit, install)))
-      owner = &install;
+    const bool has_stub = !install.stubs.empty() &&
+                          (!is_about_nvml(log) || facts.at(install.stubs / "libnvidia-ml.so").is_file);
+    if (has_stub && (owner == nullptr || is_same_toolkit(facts.toolkit, install))) owner = &install;
   }
   if (owner != nullptr) return put_first(facts, name, owner->stubs);
   return facts.driver.copies.empty() ? build_here(log) : offer_driver_name({facts, log.match, {name}});

@@ -18,6 +18,14 @@ std::string meaning_of(const LogMatch& match) {
   return replace_all(match.family->meaning, "{}", match.subject);
 }
 
+/// The run that failed has cached its compiler, or the lack of one, and the next would not look again.
+void clear_cmake_after_switch(Finding& finding, const Facts& facts) {
+  if (std::ranges::count(finding.remedy.actions, Action::Kind::selection, &Action::kind) == 0) return;
+  for (const activation::StaleBuild& run : facts.failed_cmake_runs)
+    finding.remedy = finding.remedy + Remedy::run(run.remedy);
+  finding.fix = finding.remedy.text(facts.shell, facts.has_hook);
+}
+
 struct LogReading {
   const Facts& facts;
   Findings machine = diagnose(facts);
@@ -166,7 +174,7 @@ struct LogReading {
     const bool seeks_toolkit =
         match.family->may_mean("cuda-home-wrong") || match.family->about == Subject::linked;
     if (match.named_root.empty() || !seeks_toolkit || !facts.sign_of_elsewhere.empty() ||
-        !facts.bad_homes.empty())
+        !facts.bad_homes.empty() || facts.has_bad_cudacxx)
       return false;
     const bool is_link = match.named_root == link::default_link;
     const bool is_absent = !facts.at(match.named_root).is_folder;
@@ -236,6 +244,7 @@ Findings causes_of(const std::vector<LogMatch>& matches, const Facts& facts) {
   for (const LogMatch* match : unconfirmed) reading.add_less_likely(*match);
   Findings causes;
   for (Finding& finding : reading.report.findings) {
+    clear_cmake_after_switch(finding, facts);
     if (std::ranges::count(causes, finding.code, &Finding::code) == 0) causes.push_back(std::move(finding));
   }
   return causes;

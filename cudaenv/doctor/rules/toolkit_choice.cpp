@@ -31,8 +31,10 @@ void check_home_values(const Facts& facts, Reporter& report) {
                (mended.empty() && facts.compilers.empty() ? switch_to_any_nvcc(facts) : Remedy()));
   }
   if (!facts.has_bad_cudacxx) return;
-  report(error, "cuda-home-wrong", "CUDACXX names no program, so CMake will find no CUDA compiler",
-         origin_of(facts, "CUDACXX"), replace_value(facts, "CUDACXX", ""));
+  report(
+      error, "cuda-home-wrong", "CUDACXX names no program, so CMake will find no CUDA compiler",
+      origin_of(facts, "CUDACXX"),
+      replace_value(facts, "CUDACXX", "") + (facts.compilers.empty() ? switch_to_any_nvcc(facts) : Remedy()));
 }
 
 bool is_in_system_folder(const CompilerOnPath& nvcc) {
