@@ -1,6 +1,7 @@
 #include "doctor/log_reader.hpp"
 
 #include "doctor/complaints.hpp"
+#include "link/state.hpp"
 #include "toolkit/catalogue.hpp"
 
 namespace cudaenv::doctor {
@@ -40,10 +41,10 @@ Strings folders_named_in(std::string context) {
 
 /// The last, which is the one in the message or in the command that drew it.
 std::string root_named_in(std::string_view context) {
-  constexpr std::string_view link = "/usr/local/cuda";
-  const std::size_t start = context.rfind(link);
+  constexpr std::string_view usual = link::default_link;
+  const std::size_t start = context.rfind(usual);
   if (start == std::string_view::npos) return {};
-  const std::size_t end = context.find_first_not_of("-.0123456789", start + link.size());
+  const std::size_t end = context.find_first_not_of("-.0123456789", start + usual.size());
   return end != std::string_view::npos && context[end] == '/'
              ? std::string(context.substr(start, end - start))
              : "";
@@ -131,13 +132,14 @@ void LogReader::try_pattern(const PatternIndex::Candidate& candidate) {
       std::ranges::any_of(family.unless, is_near))
     return;
   unmatched_.reset(candidate.family);
-  matches_.push_back({&family, lines_before_ + lines_in(text.substr(0, match->start)) + 1,
-                      quotation(text, *match), match->subject,
-                      folders_named_in(fmt::format("{}{}", match->start <= folder_margin ? " " : "",
-                                                   around(folder_margin)))});
-  matches_.back().named_root = root_named_in(around(folder_margin));
-  matches_.back().is_near_cmake = contains(around(folder_margin), "CMake");
-  matches_.back().is_remark = matches_.back().text.starts_with("-- ");
+  const std::string_view context = around(folder_margin);
+  LogMatch& found = matches_.emplace_back(
+      LogMatch{&family, lines_before_ + lines_in(text.substr(0, match->start)) + 1, quotation(text, *match),
+               match->subject,
+               folders_named_in(fmt::format("{}{}", match->start <= folder_margin ? " " : "", context))});
+  found.named_root = root_named_in(context);
+  found.is_near_cmake = contains(context, "CMake");
+  found.is_remark = found.text.starts_with("-- ");
 }
 
 /// Reading word by word is slow, so it is kept for the end of a log, where a program says why it stopped.

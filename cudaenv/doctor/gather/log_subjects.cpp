@@ -39,7 +39,7 @@ void find_definer(Facts& facts, const std::string& name) {
   if (found != libraries.end()) facts.definers.emplace(name, *found);
 }
 
-void look_at_driver_names(Facts& facts) {
+void look_for_nvml(Facts& facts) {
   for (const char* name : {"libnvidia-ml.so", "libnvidia-ml.so.1"})
     look_at(facts, facts.driver.library().parent_path() / name);
   for (const KnownInstall& install : facts.installs) look_at(facts, install.stubs / "libnvidia-ml.so");
@@ -63,7 +63,6 @@ void look_for_library(Facts& facts, const std::string& name) {
 
 Findings explain(const std::vector<LogMatch>& matches, Facts facts) {
   gather_choices(facts);
-  look_at_driver_names(facts);
   for (const LogMatch& match : matches) {
     for (const std::string& folder : match.folders) {
       if (facts.sign_of_elsewhere.empty() && !is_present(folder))
@@ -73,6 +72,7 @@ Findings explain(const std::vector<LogMatch>& matches, Facts facts) {
       if (has_subject(install, match)) install.names.push_back(match.subject);
     }
     if (!match.named_root.empty()) look_at(facts, match.named_root);
+    if (match.is_about_nvml()) look_for_nvml(facts);
     if (!match.family->if_defined.empty()) find_definer(facts, match.subject);
     if (match.family->about == Subject::linked)
       look_at(facts, facts.toolkit_home / "lib64" / match.library());

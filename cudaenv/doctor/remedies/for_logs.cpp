@@ -128,15 +128,13 @@ Remedy other_compiler(const LogCase& log) {
   return switch_to(log.facts, *log.facts.toolkit, true);
 }
 
-bool is_about_nvml(const LogCase& log) { return contains(log.match.subject, "nvidia-ml"); }
-
 /// Puts into a variable a folder in which the driver's library has its name without a version.
 Remedy offer_driver_name(const LogCase& log) {
   const Facts& facts = log.facts;
-  const std::string bare = is_about_nvml(log) ? "libnvidia-ml.so" : "libcuda.so";
+  const std::string bare = log.match.is_about_nvml() ? "libnvidia-ml.so" : "libcuda.so";
   fs::path folder = facts.driver.library().parent_path();
   const fs::path library = folder / (bare + ".1");
-  if (facts.driver.copies.empty() || (is_about_nvml(log) && !facts.at(library).is_file)) return {};
+  if (facts.driver.copies.empty() || (log.match.is_about_nvml() && !facts.at(library).is_file)) return {};
   Remedy link;
   if (!facts.at(folder / bare).is_file) {
     folder = facts.places.root / "driver";
@@ -155,7 +153,7 @@ Remedy offer_stubs(const LogCase& log) {
   const KnownInstall* owner = nullptr;
   for (const KnownInstall& install : facts.installs) {
     const bool has_stub = !install.stubs.empty() &&
-                          (!is_about_nvml(log) || facts.at(install.stubs / "libnvidia-ml.so").is_file);
+                          (!log.match.is_about_nvml() || facts.at(install.stubs / "libnvidia-ml.so").is_file);
     if (has_stub && (owner == nullptr || is_same_toolkit(facts.toolkit, install))) owner = &install;
   }
   if (owner != nullptr) return put_first(facts, name, owner->stubs);

@@ -43,7 +43,7 @@ bool takes_full_profile(const std::string& name);
 Remedy get_toolkit(const Facts& facts, const ToolkitWish& wish);
 /// To that one, if that does no harm.
 Remedy switch_to(const Facts& facts, const Install& toolkit, bool wants_gcc = false);
-/// To one with nvcc that is here already; else empty, with no obstacle.
+/// Where PATH has no nvcc, to a toolkit with one that is here already; else empty, with no obstacle.
 Remedy switch_to_any_nvcc(const Facts& facts);
 /// Installs the release that a pin or a default asks for and this machine lacks, if that does no harm.
 Remedy meet_choice(const Facts& facts);

@@ -206,10 +206,11 @@ Remedy meet_choice(const Facts& facts) {
 }
 
 Remedy switch_to_any_nvcc(const Facts& facts) {
+  if (!facts.compilers.empty() || facts.switched) return {};
   const Install* toolkit = facts.can_compile()
                                ? &*facts.toolkit
                                : best_toolkit(facts, [](const Install& one) { return one.has("nvcc"); });
-  const Remedy remedy = toolkit == nullptr || facts.switched ? Remedy() : switch_to(facts, *toolkit);
+  const Remedy remedy = toolkit == nullptr ? Remedy() : switch_to(facts, *toolkit);
   return remedy.empty() ? Remedy() : remedy;
 }
 

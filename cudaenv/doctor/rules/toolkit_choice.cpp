@@ -28,13 +28,11 @@ void check_home_values(const Facts& facts, Reporter& report) {
            fmt::format("{} {}. Builds will look for {}/bin/nvcc", home.variable, problem, value),
            origin_of(facts, home.variable),
            replace_value(facts, home.variable, mended.string()) +
-               (mended.empty() && facts.compilers.empty() ? switch_to_any_nvcc(facts) : Remedy()));
+               (mended.empty() ? switch_to_any_nvcc(facts) : Remedy()));
   }
   if (!facts.has_bad_cudacxx) return;
-  report(
-      error, "cuda-home-wrong", "CUDACXX names no program, so CMake will find no CUDA compiler",
-      origin_of(facts, "CUDACXX"),
-      replace_value(facts, "CUDACXX", "") + (facts.compilers.empty() ? switch_to_any_nvcc(facts) : Remedy()));
+  report(error, "cuda-home-wrong", "CUDACXX names no program, so CMake will find no CUDA compiler",
+         origin_of(facts, "CUDACXX"), replace_value(facts, "CUDACXX", "") + switch_to_any_nvcc(facts));
 }
 
 bool is_in_system_folder(const CompilerOnPath& nvcc) {
