@@ -6,6 +6,7 @@
 #include "build/memory_turn.hpp"
 #include "build/python_support.hpp"
 #include "doctor/diagnosis.hpp"
+#include "machine/resources.hpp"
 
 namespace cudaenv::build {
 namespace {
@@ -65,6 +66,11 @@ Result run_build(const Plan& plan, const Home& home, Environment environment, co
                  const std::function<void(const std::string& line)>& say) {
   const TemporaryFolder folder(plan.places.temporary, "cudaenv-build");
   environment.set(build_variable, folder.path().string());
+  Strings changes = steps.changes;
+  if (const std::string fault = machine::fault_of_tmpdir(environment); !fault.empty()) {
+    environment.unset("TMPDIR");
+    changes.push_back("unset TMPDIR, which " + fault);
+  }
   const SeparateCaches caches(home.key(), environment);
   const fs::path scripts = add_python_support(plan, folder.path(), environment);
   if (const std::string problem = supply_tools(plan, steps.tools, scripts, environment); !problem.empty())
@@ -82,7 +88,7 @@ Result run_build(const Plan& plan, const Home& home, Environment environment, co
   Outcome outcome = run_steps(steps, environment, log);
   traces.journal = read_journal(folder.path());
 
-  Result result{.log = log.path(), .changes = steps.changes};
+  Result result{.log = log.path(), .changes = changes};
   append(result.changes, traces.journal.changes);
   if (outcome.succeeded()) {
     Outputs outputs = find_outputs(plan, traces);

@@ -220,6 +220,7 @@ struct Facts {
   Version glibc;                            ///< Of the system's headers.
   VersionedFile first_ptxas;                ///< On PATH, unless it is the toolkit's own.
   std::vector<activation::StaleBuild> stale_builds;
+  std::string tmpdir_fault;
   bool is_in_project = false;  ///< The working folder holds something that `cudaenv build` builds.
   fs::path sign_of_compiling;  ///< A file that shows that CUDA extensions get built here.
 

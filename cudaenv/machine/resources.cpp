@@ -1,6 +1,7 @@
 #include "machine/resources.hpp"
 
 #include <sched.h>
+#include <unistd.h>
 
 #include <climits>
 
@@ -62,6 +63,16 @@ long long available_memory(const fs::path& root) {
     }
   }
   return std::max(available, 0LL);
+}
+
+std::string fault_of_tmpdir(const Environment& environment) {
+  const std::string& folder = environment.get("TMPDIR");
+  if (folder.empty()) return {};
+  if (!is_folder(folder)) return "is no folder";
+  if (::access(folder.c_str(), W_OK | X_OK) != 0) return "cannot be written to";
+  // nvcc puts the name between double quotes for a shell, and in lists with commas.
+  const std::size_t odd = folder.find_first_of("$`\",");
+  return odd == std::string::npos ? "" : fmt::format("has a {} in its name", folder[odd]);
 }
 
 }  // namespace cudaenv::machine

@@ -301,3 +301,8 @@ def test_a_library_may_leave_a_symbol_to_its_program(box):
     box.write("main.cpp", "int call(); int given() { return 0; } int main() { return call(); }")
     script = "nvcc -shared -Xcompiler=-fPIC a.cu -o libk.so && g++ main.cpp -L. -lk -o app"
     assert "libk.so loads in app" in box.json("build", "--gpu", "8.6", "--", "sh", "-c", script)["remarks"][0]
+
+
+def test_a_temporary_folder_that_has_gone_does_not_stop_a_build(box):
+    report = nvcc(box, PROGRAM, env={"TMPDIR": box.home / "earlier-job"})
+    assert cubins(report) == [["sm_86"]] and "TMPDIR" in report["changes"][0]

@@ -440,3 +440,31 @@ def test_nvml_gets_its_name_without_a_version(setup, command):
     setup.driver()
     setup.toolkit("12.9")
     cure(setup, command, "unversioned-so-missing", "explain")
+
+
+@pytest.mark.parametrize("fault", ["unread start-up file", "dead PATH entry", "CUDAARCHS", "no link"])
+def test_every_fix_that_changes_what_cmake_finds_clears_the_failed_run(setup, fault):
+    root = setup.toolkit("12.4", on_path=fault == "CUDAARCHS", cublas=False)
+    setup.box.write("CMakeLists.txt", CUDA_PROJECT)
+    command = "cmake -B build"
+    if fault == "unread start-up file":
+        setup.box.write(".bashrc", f"export PATH={root}/bin:$PATH\n")
+    elif fault == "dead PATH entry":
+        setup.prepend("PATH", f"{root}/bin/nvcc")
+    elif fault == "CUDAARCHS":
+        setup.driver()
+        setup.env["CUDAARCHS"] = "30"
+    else:
+        setup.env["CUDACXX"] = "/usr/local/cuda/bin/nvcc"
+    setup.paste(setup.explain(setup.attempt(command))[0]["fix"])
+    assert setup.attempt(command) is None
+
+
+@pytest.mark.parametrize("by", ["doctor", "explain"])
+@pytest.mark.parametrize("name", ["gone", "job,1", "job$1a"])
+def test_a_temporary_folder_in_which_nvcc_cannot_work_is_named(setup, name, by):
+    setup.toolkit("12.4", cublas=False)
+    setup.env["TMPDIR"] = setup.home / name
+    if name != "gone":
+        setup.env["TMPDIR"].mkdir()
+    assert "TMPDIR" in cure(setup, COMPILE, "env-var-mistake", by)["message"]

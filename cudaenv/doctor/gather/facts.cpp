@@ -4,6 +4,7 @@
 #include "doctor/diagnosis.hpp"
 #include "doctor/gather/gather.hpp"
 #include "doctor/remedies/remedies.hpp"
+#include "machine/resources.hpp"
 #include "probe/verify.hpp"
 #include "toolkit/reading.hpp"
 
@@ -133,6 +134,7 @@ Facts gather_facts(const Environment& environment, const std::optional<Python>& 
                               .temporary = facts.places.temporary};
   gather_rc_lines(facts, home_of_user(facts));
   look_at_entries(facts);
+  facts.tmpdir_fault = machine::fault_of_tmpdir(environment);
   gather_installer(facts);
   gather_driver(facts);
   gather_selection(facts);

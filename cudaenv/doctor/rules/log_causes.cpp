@@ -18,9 +18,14 @@ std::string meaning_of(const LogMatch& match) {
   return replace_all(match.family->meaning, "{}", match.subject);
 }
 
-/// The run that failed has cached its compiler, or the lack of one, and the next would not look again.
-void clear_cmake_after_switch(Finding& finding, const Facts& facts) {
-  if (std::ranges::count(finding.remedy.actions, Action::Kind::selection, &Action::kind) == 0) return;
+/// The run that failed has cached its compilers and what variables told it, and the next would not look
+/// again.
+void clear_cmake_after_change(Finding& finding, const Facts& facts) {
+  const auto changes_what_cmake_finds = [&](const Action& action) {
+    return action.kind == Action::Kind::selection || action.kind == Action::Kind::variable ||
+           includes(action.words, "link");
+  };
+  if (std::ranges::none_of(finding.remedy.actions, changes_what_cmake_finds)) return;
   for (const activation::StaleBuild& run : facts.failed_cmake_runs)
     finding.remedy = finding.remedy + Remedy::run(run.remedy);
   finding.fix = finding.remedy.text(facts.shell, facts.has_hook);
@@ -244,7 +249,7 @@ Findings causes_of(const std::vector<LogMatch>& matches, const Facts& facts) {
   for (const LogMatch* match : unconfirmed) reading.add_less_likely(*match);
   Findings causes;
   for (Finding& finding : reading.report.findings) {
-    clear_cmake_after_switch(finding, facts);
+    clear_cmake_after_change(finding, facts);
     if (std::ranges::count(causes, finding.code, &Finding::code) == 0) causes.push_back(std::move(finding));
   }
   return causes;

@@ -120,6 +120,13 @@ void check_entries(const Facts& facts, Reporter& report) {
   }
 }
 
+void check_tmpdir(const Facts& facts, Reporter& report) {
+  if (facts.tmpdir_fault.empty() || !facts.can_compile()) return;
+  report(warning, "env-var-mistake", fmt::format("TMPDIR {}, so nvcc will fail", facts.tmpdir_fault),
+         origin_of(facts, "TMPDIR"), replace_value(facts, "TMPDIR", ""))
+      .subjects = {"TMPDIR"};
+}
+
 void check_selection(const Facts& facts, Reporter& report) {
   if (const auto& failure = facts.selection_error)
     report(error, "selection-unavailable", failure->what(), failure->next_step(), meet_choice(facts));
@@ -157,6 +164,7 @@ void check_inheritance(const Facts& facts, Reporter& report) {
 
 }  // namespace
 
-const Topic variable_rules{.always = {check_spelling, check_entries, check_selection, check_inheritance}};
+const Topic variable_rules{
+    .always = {check_spelling, check_entries, check_tmpdir, check_selection, check_inheritance}};
 
 }  // namespace cudaenv::doctor
