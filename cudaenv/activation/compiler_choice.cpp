@@ -13,12 +13,17 @@ bool every_torch_checks_cxx(const Install& toolkit) {
   return toolkit.release[0] == 11 && toolkit.release[1] <= 7;
 }
 
+constexpr std::array compiler_variables{"NVCC_APPEND_FLAGS", "NVCC_PREPEND_FLAGS", "NVCC_CCBIN",
+                                        "CUDAHOSTCXX", "CC"};
+
+bool is_ccbin(std::string_view flag) { return is_one_of(flag, {"-ccbin", "--compiler-bindir"}); }
+
 /// The last `-ccbin` in a list of nvcc flags.
 std::string ccbin_in(const std::string& flags) {
   const Strings all = words(replace_all(flags, "=", " "));
   std::string value;
   for (std::size_t i = 0; i + 1 < all.size(); ++i) {
-    if (is_one_of(all[i], {"-ccbin", "--compiler-bindir"})) value = trim(all[i + 1], "\"'");
+    if (is_ccbin(all[i])) value = trim(all[i + 1], "\"'");
   }
   return value;
 }
@@ -112,14 +117,36 @@ std::optional<HostCompiler> best_on_machine(const Install& toolkit, const Enviro
 
 std::vector<NamedCompiler> named_compilers(const Environment& environment) {
   std::vector<NamedCompiler> named;
-  for (const char* variable :
-       {"NVCC_APPEND_FLAGS", "NVCC_PREPEND_FLAGS", "NVCC_CCBIN", "CUDAHOSTCXX", "CC"}) {
+  for (const char* variable : compiler_variables) {
     const std::string value = named_in(environment, variable);
     if (value.empty()) continue;
     if (const auto compiler = toolkit::identify_compiler(value, environment))
       named.push_back({variable, *compiler});
   }
   return named;
+}
+
+Strings variables_naming_no_compiler(const Environment& environment) {
+  const auto is_there = [&](const std::string& name) {
+    return is_folder(name) || !environment.find_typed_program(name).empty();
+  };
+  Strings variables(compiler_variables.begin(), compiler_variables.end());
+  variables.emplace_back("CXX");
+  std::erase_if(variables, [&](const std::string& variable) {
+    const std::string value = named_in(environment, variable);
+    const Strings command = words(value);  // Such as `gcc -m64`.
+    return command.empty() || is_there(value) || is_there(command[0]);
+  });
+  return variables;
+}
+
+std::string without_compiler(const Environment& environment, const std::string& variable) {
+  const Strings flags = words(variable.ends_with("FLAGS") ? environment.get(variable) : "");
+  Strings kept;
+  for (std::size_t i = 0; i < flags.size(); ++i) {
+    if (!is_ccbin(before(flags[i], "=")) && (i == 0 || !is_ccbin(flags[i - 1]))) kept.push_back(flags[i]);
+  }
+  return join(kept, " ");
 }
 
 std::optional<HostCompiler> compiler_of_nvcc(const Install& toolkit, const Environment& environment) {

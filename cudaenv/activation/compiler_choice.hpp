@@ -16,6 +16,10 @@ struct NamedCompiler {
   HostCompiler compiler;
 };
 std::vector<NamedCompiler> named_compilers(const Environment& environment);
+/// Those of CC, CXX and the like whose compiler is not on this machine.
+Strings variables_naming_no_compiler(const Environment& environment);
+/// What is left of such a variable without its compiler: nothing, or nvcc's other flags.
+std::string without_compiler(const Environment& environment, const std::string& variable);
 
 /// The compiler that a plain `nvcc` of this toolkit would run.
 std::optional<HostCompiler> compiler_of_nvcc(const Install& toolkit, const Environment& environment);

@@ -146,6 +146,10 @@ bool wants_other_compiler(const Plan& plan) {
   if (!activation::named_compilers(base).empty() && plan.host_compiler)
     return false;  // The user's choice stands.
   const auto& compiler = plan.host_compiler;
+  // Another would not be used while a variable sends nvcc to one that has gone.
+  const auto is_nvccs = [](const std::string& variable) { return variable.starts_with("NVCC_"); };
+  if (!compiler && std::ranges::any_of(activation::variables_naming_no_compiler(base), is_nvccs))
+    return false;
   if (!compiler || !compiler->misfit(plan.toolkit()).empty() ||
       !contains(name_of(compiler->cxx_driver()), "++"))
     return true;

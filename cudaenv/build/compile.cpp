@@ -108,10 +108,19 @@ class Compilation {
         made.arguments.push_back(fmt::format("-std=c++{}", cure->standard));
       made.changes.push_back(cure->change);
     }
+    if (is_nvcc_ && mentions("CMakeCUDACompilerABI.cu")) append(made.arguments, flags_that_answer_native());
     if (alone_ && is_nvcc_ && (mentions("--threads") || includes(arguments_, "-t")))
       use_one_thread(made.arguments);
     made.arguments.insert(made.arguments.begin(), compiler_);
     return made;
+  }
+
+  Strings flags_that_answer_native() const {
+    const fs::path header = home_ / "cures/native_architectures.h";  // An earlier release's view lacks it.
+    if (plan_.targets.empty() || !is_file(header)) return {};
+    Strings numbers;
+    for (const Architecture& one : plan_.targets) add_once(numbers, std::to_string(one.capability));
+    return {"-include", header.string(), "-DCUDAENV_NATIVE=" + join(numbers, "_")};
   }
 
   static void use_one_thread(Strings& arguments) {

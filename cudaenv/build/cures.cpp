@@ -78,6 +78,7 @@ std::vector<std::pair<std::string, std::string_view>> cure_headers() {
           {"THC/THCGeneral.h", file("thc.h")},
           {"TH/TH.h", file("thc.h")},
           {"cuda_profiler_api.h", file("profiler.h")},
+          {"native_architectures.h", file("native_architectures.h")},
           {"thrust_algorithms.h", file("thrust_algorithms.h")},
           {"torch_checks.h", file("torch_checks.h")},
           {"torch_dispatch_by_type.h", file("torch_dispatch_by_type.h")}};

@@ -44,6 +44,19 @@ bool is_real(int capability) {
              releases, [&](const Version& release) { return !cannot_compile_for(release, capability); });
 }
 
+template <typename Test>
+const Gpu* first_of(const Gpus& gpus, const Test& test) {
+  const auto found = std::ranges::find_if(gpus, test);
+  return found == gpus.end() ? nullptr : &*found;
+}
+
+}  // namespace
+
+std::string Gpu::describe() const {
+  const std::string number = "compute capability " + capability_text(capability);
+  return name.empty() ? number : fmt::format("{} ({})", name, number);
+}
+
 std::optional<Gpu> gpu_numbered(std::string_view word) {
   const std::string spelled = lower(word);
   std::string_view number = spelled;
@@ -60,19 +73,6 @@ std::optional<Gpu> gpu_numbered(std::string_view word) {
   const int capability = version.size() == 2 ? version[0] * 10 + version[1] : version[0];
   return is_real(capability) ? std::optional(Gpu{.capability = capability, .variant = variant})
                              : std::nullopt;
-}
-
-template <typename Test>
-const Gpu* first_of(const Gpus& gpus, const Test& test) {
-  const auto found = std::ranges::find_if(gpus, test);
-  return found == gpus.end() ? nullptr : &*found;
-}
-
-}  // namespace
-
-std::string Gpu::describe() const {
-  const std::string number = "compute capability " + capability_text(capability);
-  return name.empty() ? number : fmt::format("{} ({})", name, number);
 }
 
 std::optional<Gpu> gpu_named(std::string_view name) {

@@ -26,6 +26,8 @@ inline std::string capability_text(int capability) {
   return fmt::format("{}.{}", capability / 10, capability % 10);
 }
 
+/// From `8.6`, `sm_86`, `9.0a+PTX` or `86-real`.
+std::optional<Gpu> gpu_numbered(std::string_view word);
 /// From a model's name, such as `a100` or `NVIDIA GeForce RTX 4090`.
 std::optional<Gpu> gpu_named(std::string_view name);
 enum class Market { consumer, workstation, data_centre };

@@ -28,6 +28,8 @@ using toolkit::Contents;
 using toolkit::HostCompiler;
 
 inline constexpr const char* xla_data_flag = "--xla_gpu_cuda_data_dir=";
+/// nvcc reads the first two itself, and CMake hands it the third.
+inline constexpr std::array nvcc_flag_variables{"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "CUDAFLAGS"};
 
 /// A line of a shell start-up file that sets a variable.
 struct RcLine {
@@ -214,6 +216,7 @@ struct Facts {
   BuildFiles build_files;
   std::optional<HostCompiler> host_compiler;
   std::vector<activation::NamedCompiler> named_compilers;
+  Strings naming_no_compiler;  ///< The variables whose compiler is missing. The other facts ignore them.
   python::TorchLimits torch_limits;
   std::optional<HostCompiler> torch_compiler;
   std::vector<HostCompiler> all_compilers;  ///< Best first.
@@ -221,6 +224,7 @@ struct Facts {
   VersionedFile first_ptxas;                ///< On PATH, unless it is the toolkit's own.
   std::vector<activation::StaleBuild> stale_builds;
   std::string tmpdir_fault;
+  std::string refused_flag;    ///< What nvcc quotes when it turns down the flags of those variables.
   bool is_in_project = false;  ///< The working folder holds something that `cudaenv build` builds.
   fs::path sign_of_compiling;  ///< A file that shows that CUDA extensions get built here.
 
@@ -255,9 +259,10 @@ struct Facts {
   const Distribution* distribution(std::string_view name) const;
   /// The one that installed a framework, or null.
   const Distribution* distribution_of(const Framework& framework) const;
-  /// Of PATH or LD_LIBRARY_PATH, as written. The loader splits its list at semicolons too.
+  /// As written. The loader also splits LD_LIBRARY_PATH at semicolons, and LD_PRELOAD at spaces.
   Strings entries_of(const std::string& name) const {
-    return split(name == "PATH" ? environment.get(name) : replace_all(environment.get(name), ";", ":"), ':');
+    const std::string& list = environment.get(name);
+    return split(name == "PATH" ? list : replace_all(list, name == "LD_PRELOAD" ? " " : ";", ":"), ':');
   }
   /// A path that is not among `paths` reads as absent.
   PathFacts at(const fs::path& path) const { return paths.contains(path) ? paths.at(path) : PathFacts(); }

@@ -78,6 +78,11 @@ std::string LogMatch::library() const {
              : fmt::format("{}.so.{}", toolkit::stem_of(subject), suffix[0]);
 }
 
+bool LogMatch::is_about_header() const {
+  return family->about == Subject::header ||
+         (family->about == Subject::identifier && subject.ends_with(".h"));
+}
+
 std::string LogMatch::header() const {
   for (const std::string& word : words(contains(subject, ".") ? "" : text)) {
     std::string path(trim(word, "\"'<>:"));

@@ -22,6 +22,7 @@ struct LogMatch {
   std::string header() const;
   /// The add-on that the subject is, or is a file of; else empty.
   std::string addon() const;
+  bool is_about_header() const;
   bool is_about_nvml() const { return contains(subject, "nvidia-ml"); }
 };
 

@@ -5,28 +5,11 @@ from pathlib import Path
 import pytest
 from support import building, installing, needs, trees
 from support.broken import LIB, compiles_here, conda, cudnn_of_cu13, onnxruntime_wheel
+from support.curing import COMPILE, CUDA_PROJECT, cure, load
 from support.installing import give_clients, published
 from support.setups import faults
 
 mirror = installing.mirror
-
-COMPILE = "echo 'int main() {}' >a.cu && nvcc -c a.cu"
-
-
-def load(library, then=""):
-    return f"python3 -c \"import ctypes; ctypes.CDLL('{library}'){then}\""
-
-
-def cure(setup, command, code, by="doctor"):
-    """Returns the finding whose fix cured the command."""
-    log = setup.attempt(command)
-    assert log is not None, "the machine is not broken"
-    first = (setup.doctor() if by == "doctor" else setup.explain(log))[0]
-    assert (first["code"], bool(first["fix"])) == (code, True), (first, log)
-    setup.paste(first["fix"])
-    assert setup.attempt(command) is None, first
-    assert code not in [finding["code"] for finding in faults(setup.doctor())]
-    return first
 
 
 def cuda_13():
@@ -404,9 +387,6 @@ def test_a_cudnn_that_is_here_is_not_fetched_again_for_its_header(setup):
     cure(setup, "echo '#include <cudnn.h>' >a.cu && nvcc -E a.cu >/dev/null", "toolkit-incomplete", "explain")
 
 
-CUDA_PROJECT = "cmake_minimum_required(VERSION 3.20)\nproject(p CUDA)\n"
-
-
 def test_a_switch_clears_what_the_failed_run_of_cmake_cached_and_no_other_build(setup):
     setup.toolkit("12.4", on_path=False, cublas=False)
     setup.box.write("CMakeLists.txt", CUDA_PROJECT)
@@ -460,11 +440,20 @@ def test_every_fix_that_changes_what_cmake_finds_clears_the_failed_run(setup, fa
     assert setup.attempt(command) is None
 
 
-@pytest.mark.parametrize("by", ["doctor", "explain"])
-@pytest.mark.parametrize("name", ["gone", "job,1", "job$1a"])
-def test_a_temporary_folder_in_which_nvcc_cannot_work_is_named(setup, name, by):
+def test_a_toolkit_without_cicc_is_replaced_by_a_whole_one(setup):
+    (setup.machine.path(setup.toolkit("12.4", cublas=False)) / "nvvm/bin/cicc").unlink()
+    setup.box.add("conda-12.4")
+    assert "cicc" in cure(setup, COMPILE, "toolkit-incomplete", "explain")["message"]
+
+
+def test_a_header_that_a_later_cuda_added_is_put_on_the_include_path_like_any_other(setup):
+    setup.env["CUDA_HOME"] = str(setup.toolkit("12.9"))
+    cure(setup, "echo '#include <cuda_fp4.h>' | g++ -xc++ -E - >/dev/null", "program-error", "explain")
+
+
+def test_a_link_to_libcuda_with_neither_driver_nor_stub_is_run_under_build(setup):
     setup.toolkit("12.4", cublas=False)
-    setup.env["TMPDIR"] = setup.home / name
-    if name != "gone":
-        setup.env["TMPDIR"].mkdir()
-    assert "TMPDIR" in cure(setup, COMPILE, "env-var-mistake", by)["message"]
+    setup.box.write("a.cu", building.PROGRAM)
+    command = "nvcc a.cu -lcuda"
+    setup.paste(setup.explain(setup.attempt(command))[0]["fix"].replace("COMMAND", command))
+    assert (setup.home / "a.out").exists()

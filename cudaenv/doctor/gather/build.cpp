@@ -28,7 +28,7 @@ BuildFiles build_files_of(const Install& toolkit, const Contents& files,
                           const std::optional<HostCompiler>& host) {
   const fs::path header = files.find("include/cuda_runtime_api.h");
   BuildFiles found{
-      .missing_core = missing_from(files, {"include/cuda_runtime.h", "bin/ptxas"}),
+      .missing_core = missing_from(files, {"include/cuda_runtime.h", "bin/ptxas", "nvvm/bin/cicc"}),
       .missing_math_headers =
           missing_from(files, {"include/cublas_v2.h", "include/cusparse.h", "include/cusolverDn.h"}),
       .has_cudnn_header = !files.find("include/cudnn.h").empty() || is_file("/usr/include/cudnn.h"),
@@ -41,18 +41,34 @@ BuildFiles build_files_of(const Install& toolkit, const Contents& files,
   return found;
 }
 
+std::string refused_flag(const fs::path& nvcc, const VerifyOptions& options) {
+  const auto is_unset = [&](const char* name) { return options.environment.get(name).empty(); };
+  if (std::ranges::all_of(nvcc_flag_variables, is_unset)) return {};
+  Strings command{nvcc.string(), "--dryrun", "-E", "-x", "cu", "/dev/null"};
+  append(command, words(options.environment.get("CUDAFLAGS")));
+  const Outcome outcome = run(options.job(command));
+  const std::string_view complaint = before(after(outcome.err, "nvcc fatal"), "\n");
+  const bool is_refusal = contains(complaint, "Unknown option") ||
+                          contains(complaint, "is not defined for") ||
+                          contains(complaint, "Unsupported gpu architecture");
+  return is_refusal ? std::string(before(after(complaint, "'"), "'")) : "";
+}
+
 }  // namespace
 
-void gather_build(Facts& facts, const Contents& files) {
+void gather_build(Facts& facts, const Contents& files, const VerifyOptions& options) {
   const Install& toolkit = *facts.toolkit;
-  facts.host_compiler = activation::compiler_of_nvcc(toolkit, facts.environment);
+  Environment mended = facts.environment;
+  for (const std::string& name : facts.naming_no_compiler) mended.unset(name);
+  facts.host_compiler = activation::compiler_of_nvcc(toolkit, mended);
   facts.build_files = build_files_of(toolkit, files, facts.host_compiler);
   facts.build_files.has_usual_layout =
       has_usual_layout(toolkit.layout, facts.toolkit_home, facts.build_files.runtime_header.path);
   facts.glibc = toolkit::glibc_of_headers();
+  facts.refused_flag = refused_flag(real_path(files.find("bin/nvcc")), options);
   facts.named_compilers = activation::named_compilers(facts.environment);
   facts.torch_limits = python::TorchLimits::of(facts.python, toolkit.release);
-  if (facts.torch_limits.exist()) facts.torch_compiler = python::compiler_of_torch(facts.environment);
+  if (facts.torch_limits.exist()) facts.torch_compiler = python::compiler_of_torch(mended);
   facts.stale_builds = activation::stale_builds(toolkit, working_folder(), facts.environment, facts.python);
 }
 

@@ -22,6 +22,7 @@ fs::path home_of_user(const Facts& facts) {
 }
 
 void look_at_entries(Facts& facts) {
+  for (const std::string& entry : facts.entries_of("LD_PRELOAD")) look_at(facts, entry);
   for (const std::string name : {"PATH", "LD_LIBRARY_PATH"}) {
     for (const std::string& entry : facts.entries_of(name)) {
       look_at(facts, entry);
@@ -134,13 +135,14 @@ Facts gather_facts(const Environment& environment, const std::optional<Python>& 
                               .temporary = facts.places.temporary};
   gather_rc_lines(facts, home_of_user(facts));
   look_at_entries(facts);
+  facts.naming_no_compiler = activation::variables_naming_no_compiler(environment);
   facts.tmpdir_fault = machine::fault_of_tmpdir(environment);
   gather_installer(facts);
   gather_driver(facts);
   gather_selection(facts);
   gather_toolkits(facts, options);
   const Contents files = run_probe(facts, options);
-  if (facts.can_compile()) gather_build(facts, files);
+  if (facts.can_compile()) gather_build(facts, files, options);
   gather_libraries(facts, files);
   if (python) {
     const std::vector<Framework> frameworks = frameworks_of(*python);

@@ -14,7 +14,7 @@ void gather_rc_lines(Facts& facts, const fs::path& home);
 void gather_installer(Facts& facts);
 void gather_driver(Facts& facts);
 void gather_toolkits(Facts& facts, const VerifyOptions& options);
-void gather_build(Facts& facts, const Contents& files);
+void gather_build(Facts& facts, const Contents& files, const VerifyOptions& options);
 void gather_libraries(Facts& facts, const Contents& files);
 void gather_distributions(Facts& facts, const std::vector<Framework>& frameworks);
 void gather_python(Facts& facts, const std::vector<Framework>& frameworks);

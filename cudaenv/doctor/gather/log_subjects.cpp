@@ -76,7 +76,7 @@ Findings explain(const std::vector<LogMatch>& matches, Facts facts) {
     if (!match.family->if_defined.empty()) find_definer(facts, match.subject);
     if (match.family->about == Subject::linked)
       look_at(facts, facts.toolkit_home / "lib64" / match.library());
-    if (match.family->about == Subject::header) {
+    if (match.is_about_header()) {
       for (const char* folder : {"include", "include/cccl"})
         look_at(facts, facts.toolkit_home / folder / match.header());
     }

@@ -157,7 +157,10 @@ Remedy offer_stubs(const LogCase& log) {
     if (has_stub && (owner == nullptr || is_same_toolkit(facts.toolkit, install))) owner = &install;
   }
   if (owner != nullptr) return put_first(facts, name, owner->stubs);
-  return facts.driver.copies.empty() ? build_here(log) : offer_driver_name({facts, log.match, {name}});
+  if (!facts.driver.copies.empty()) return offer_driver_name({facts, log.match, {name}});
+  // `build` makes a stub of its own.
+  const bool can_make_one = facts.can_compile() && !log.match.is_about_nvml();
+  return facts.is_in_project || !can_make_one ? build_here(log) : Remedy::by_hand("cudaenv build -- COMMAND");
 }
 
 Remedy supply_to_linker(const LogCase& log) {

@@ -52,6 +52,7 @@ Facts switched_to(const Facts& facts, const KnownInstall& toolkit, const Strings
   next.host_compiler = next.torch_compiler = compiler_after_switch(facts, toolkit);
   next.named_compilers.clear();
   next.stale_builds.clear();
+  if (!is_same_toolkit(facts.toolkit, toolkit)) next.refused_flag.clear();
   next.report = {};
 
   const auto gives = [&](const std::string& name) {

@@ -24,7 +24,8 @@ void check_host_compiler(const Facts& facts, Reporter& report) {
     was_named = was_named || is_nvccs;
     report(is_nvccs ? severity : warning, "host-compiler-or-glibc",
            fmt::format("{} names {}, but {}", variable, compiler.path, compiler.misfit(toolkit)),
-           origin_of(facts, variable), replace_value(facts, variable, ""));
+           origin_of(facts, variable),
+           replace_value(facts, variable, activation::without_compiler(facts.environment, variable)));
   }
   if (!facts.host_compiler) {
     report(warning, "host-compiler-or-glibc", "nvcc needs a host compiler, and there is no gcc on PATH",

@@ -7,8 +7,8 @@ namespace cudaenv::doctor {
 Findings diagnose(const Facts& facts) {
   Reporter report{facts};
   for (const Topic& topic :
-       {driver_rules, variable_rules, choice_rules, contents_rules, compiler_rules, architecture_rules,
-        library_rules, import_rules, package_rules, native_file_rules, project_rules}) {
+       {driver_rules, variable_rules, build_variable_rules, choice_rules, contents_rules, compiler_rules,
+        architecture_rules, library_rules, import_rules, package_rules, native_file_rules, project_rules}) {
     for (const auto rule : topic.always) rule(facts, report);
     for (const auto rule : topic.with_nvcc) {
       if (facts.can_compile()) rule(facts, report);

@@ -160,8 +160,7 @@ struct LogReading {
 
   /// A header that the toolkit in use has, in a folder that the build does not name.
   bool blame_include_path(const LogMatch& match) {
-    if (match.family->about != Subject::header || !facts.can_compile() || !facts.sign_of_elsewhere.empty())
-      return false;
+    if (!match.is_about_header() || !facts.can_compile() || !facts.sign_of_elsewhere.empty()) return false;
     const fs::path headers = facts.toolkit_home / "include";
     if (facts.at(headers / "cccl" / match.header()).is_file && !facts.at(headers / match.header()).is_file) {
       give(match, "toolkit-too-new-for-source", "CUDA 13 moved it to include/cccl, where only nvcc looks",

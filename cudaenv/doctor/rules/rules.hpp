@@ -52,8 +52,9 @@ struct Topic {
   std::initializer_list<void (*)(const Facts&, Reporter&)> with_nvcc;
   std::initializer_list<void (*)(const Facts&, const Import&, Reporter&)> for_each_framework;
 };
-extern const Topic driver_rules, variable_rules, choice_rules, contents_rules, compiler_rules,
-    architecture_rules, library_rules, import_rules, package_rules, native_file_rules, project_rules;
+extern const Topic driver_rules, variable_rules, build_variable_rules, choice_rules, contents_rules,
+    compiler_rules, architecture_rules, library_rules, import_rules, package_rules, native_file_rules,
+    project_rules;
 
 /// A fault that only a build would meet is a note until there is a sign of one.
 inline Severity once_compiled(const Facts& facts, Severity severity) {

@@ -120,11 +120,22 @@ void check_entries(const Facts& facts, Reporter& report) {
   }
 }
 
-void check_tmpdir(const Facts& facts, Reporter& report) {
-  if (facts.tmpdir_fault.empty() || !facts.can_compile()) return;
-  report(warning, "env-var-mistake", fmt::format("TMPDIR {}, so nvcc will fail", facts.tmpdir_fault),
-         origin_of(facts, "TMPDIR"), replace_value(facts, "TMPDIR", ""))
-      .subjects = {"TMPDIR"};
+void check_preloads(const Facts& facts, Reporter& report) {
+  const std::string name = "LD_PRELOAD";
+  std::map<std::string, std::string> dropped;
+  Strings missing;
+  for (const std::string& entry : facts.entries_of(name)) {
+    if (!entry.starts_with('/') || contains(entry, "$") || !names_cuda(entry) || facts.at(entry).is_file)
+      continue;
+    dropped[entry] = "";
+    missing.push_back(entry);
+  }
+  if (missing.empty()) return;
+  report(warning, "env-var-mistake",
+         fmt::format("LD_PRELOAD has {}, which does not exist, so every program starts with a complaint",
+                     join(missing, " and ")),
+         origin_of(facts, name), replace_entries(facts, name, dropped))
+      .subjects = {name};
 }
 
 void check_selection(const Facts& facts, Reporter& report) {
@@ -165,6 +176,6 @@ void check_inheritance(const Facts& facts, Reporter& report) {
 }  // namespace
 
 const Topic variable_rules{
-    .always = {check_spelling, check_entries, check_tmpdir, check_selection, check_inheritance}};
+    .always = {check_spelling, check_entries, check_preloads, check_selection, check_inheritance}};
 
 }  // namespace cudaenv::doctor
