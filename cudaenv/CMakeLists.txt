@@ -1,5 +1,5 @@
 file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-     ${PROJECT_SOURCE_DIR}/shell/* ${PROJECT_SOURCE_DIR}/completions/* */*.toml doctor/messages/*.toml */*.cu build/*.py build/headers/*.h)
+     ${PROJECT_SOURCE_DIR}/shell/* ${PROJECT_SOURCE_DIR}/completions/* */*.toml doctor/messages/*.toml */*.cu build/*.py build/*.cmake build/headers/*.h)
 list(TRANSFORM embedded PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE embedded_paths)
 add_custom_command(
   OUTPUT embedded.cpp

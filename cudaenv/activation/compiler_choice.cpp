@@ -16,7 +16,7 @@ bool every_torch_checks_cxx(const Install& toolkit) {
 constexpr std::array compiler_variables{"NVCC_APPEND_FLAGS", "NVCC_PREPEND_FLAGS", "NVCC_CCBIN",
                                         "CUDAHOSTCXX", "CC"};
 
-bool is_ccbin(std::string_view flag) { return is_one_of(flag, {"-ccbin", "--compiler-bindir"}); }
+using toolkit::is_ccbin;
 
 /// The last `-ccbin` in a list of nvcc flags.
 std::string ccbin_in(const std::string& flags) {

@@ -11,6 +11,7 @@
 #include "build/journal.hpp"
 #include "build/memory_turn.hpp"
 #include "build/nvcc_targets.hpp"
+#include "toolkit/host_compilers.hpp"
 #include "toolkit/install.hpp"
 
 namespace cudaenv::build {
@@ -95,12 +96,14 @@ class Compilation {
       add_once(made.changes,
                std::string("used the selected toolkit where the project names /usr/local/cuda"));
     }
+    if (is_nvcc_) drop_missing_host_compiler(made);
     if (includes_torch() && raise_standard(made.arguments, plan_.cxx_standard))
       made.changes.push_back(
           fmt::format("compiled as C++{}, which torch's headers require", plan_.cxx_standard));
     if (!plan_.extra_headers.empty())
       append(made.arguments, {"-isystem", (home_ / plan_.extra_headers).string()});
     for (const Cure* cure : cures_) {
+      std::erase_if(made.arguments, [&](const std::string& word) { return includes(cure->drops, word); });
       for (const std::string& flag : cure->flags)
         made.arguments.push_back(replace_all(replace_all(flag, "{toolkit}", home_.string()), "{headers}",
                                              (home_ / "cures").string()));
@@ -113,6 +116,21 @@ class Compilation {
       use_one_thread(made.arguments);
     made.arguments.insert(made.arguments.begin(), compiler_);
     return made;
+  }
+
+  /// nvcc then takes the one that the switch chose.
+  void drop_missing_host_compiler(Call& made) const {
+    Strings& all = made.arguments;
+    const auto option = std::ranges::find_if(
+        all, [](const std::string& word) { return toolkit::is_ccbin(before(word, "=")); });
+    if (option == all.end()) return;
+    const auto last = contains(*option, "=") ? option : option + 1;
+    if (last == all.end()) return;
+    const std::string named(trim(last == option ? after(*option, "=") : std::string_view(*last), "\""));
+    if (is_folder(named) || !environment_.find_typed_program(named).empty()) return;
+    all.erase(option, last + 1);
+    made.changes.push_back(
+        fmt::format("gave nvcc this machine's compiler in place of {}, which it lacks", named));
   }
 
   Strings flags_that_answer_native() const {

@@ -13,7 +13,8 @@ std::vector<Cure> read_cures() {
   std::vector<Cure> cures;
   for (const TomlNode row : items_of(table["cure"])) {
     cures.push_back({texts_of(row["errors"]), words(text_of(row["undefined"])), words(text_of(row["flags"])),
-                     row["standard"].value_or(0), row["features"].value_or(0), text_of(row["change"])});
+                     words(text_of(row["drops"])), row["standard"].value_or(0), row["features"].value_or(0),
+                     text_of(row["change"])});
   }
   return cures;
 }
@@ -39,7 +40,7 @@ std::vector<const Cure*> cures_for(std::string_view output) {
   static const std::vector<Cure> cures = read_cures();
   std::vector<const Cure*> found;
   for (std::string line : split(output, '\n')) {
-    if (!contains(line, "error")) continue;
+    if (!contains(line, "error") && !contains(line, "cannot find -l")) continue;
     for (const char* quote : {"‘", "’", "'"}) line = replace_all(line, quote, "\"");
     const auto fits = [&](const std::string& pattern) {
       return ::fnmatch(pattern.c_str(), line.c_str(), 0) == 0;

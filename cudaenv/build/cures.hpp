@@ -11,6 +11,7 @@ struct Cure {
   Strings errors;
   Strings undefined;
   Strings flags;
+  Strings drops;
   int standard = 0;
   int features = 0;
   std::string change;

@@ -1,5 +1,6 @@
 #include "build/home.hpp"
 
+#include "base/embedded.hpp"
 #include "base/writing.hpp"
 #include "build/compile_plan.hpp"
 #include "build/cures.hpp"
@@ -112,6 +113,7 @@ Home Home::make(const Plan& plan) {
       make_folders((root / "cures" / name).parent_path());
       write_new_file(root / "cures" / name, text);
     }
+    write_new_file(Home{root}.cmake_script(), embedded_file("cudaenv/build/selected_nvcc.cmake"));
     link_libraries(Home{root}.link_folder(), plan, lacking);
   };
   const std::string stamp =

@@ -31,6 +31,8 @@ struct ArchitectureFlags {
     const auto source = compat::architecture_named(trim(features, "\"'\\"));
     for (const std::string& piece : split(codes, ',')) {
       const std::string_view name = trim(piece, "[]\"'\\ ");
+      // What a project gets when it asks for the GPU's number on a machine with none.
+      if (is_one_of(name, {"sm_", "compute_"})) continue;
       const auto code = compat::architecture_named(name);
       is_understood = is_understood && source && code;
       if (source && code) outputs.insert({*code, std::string(before(name, "_")), *source});

@@ -15,11 +15,4 @@ struct Steps {
   static Steps of(const Plan& plan, const Home& home, const Environment& environment);
 };
 
-/// Whether an option's name is one that turns CUDA on, such as USE_CUDA or GPU.
-bool turns_cuda_on(std::string_view name);
-/// `-DNAME=ON` for those options of a CMakeLists.txt that are off.
-Strings cmake_definitions(std::string_view text);
-/// `NAME=VALUE` for the variables of a Makefile that turn CUDA off, or name /usr/local/cuda.
-Strings make_overrides(std::string_view text, const fs::path& toolkit);
-
 }  // namespace cudaenv::build

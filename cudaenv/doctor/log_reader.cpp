@@ -39,8 +39,13 @@ Strings folders_named_in(std::string context) {
   return folders;
 }
 
-/// The last, which is the one in the message or in the command that drew it.
-std::string root_named_in(std::string_view context) {
+/// That of an nvcc in the message; else the last of the usual ones, which is in the command that drew it.
+std::string root_named_in(const std::string& message, std::string_view context) {
+  for (const std::string& word : words(message)) {
+    const std::string_view path = trim(word, "'\":,.");
+    if (path.starts_with('/') && path.ends_with("/bin/nvcc") && !before(path, "/bin/nvcc").empty())
+      return std::string(before(path, "/bin/nvcc"));
+  }
   constexpr std::string_view usual = link::default_link;
   const std::size_t start = context.rfind(usual);
   if (start == std::string_view::npos) return {};
@@ -142,7 +147,7 @@ void LogReader::try_pattern(const PatternIndex::Candidate& candidate) {
       LogMatch{&family, lines_before_ + lines_in(text.substr(0, match->start)) + 1, quotation(text, *match),
                match->subject,
                folders_named_in(fmt::format("{}{}", match->start <= folder_margin ? " " : "", context))});
-  found.named_root = root_named_in(context);
+  found.named_root = root_named_in(found.text, context);
   found.is_near_cmake = contains(context, "CMake");
   found.is_remark = found.text.starts_with("-- ");
 }

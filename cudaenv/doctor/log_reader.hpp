@@ -12,7 +12,7 @@ struct LogMatch {
   std::string subject;  ///< Letters, digits and `_.+-` only.
   Strings folders;      ///< The home folders and Pythons' package folders that the lines around it name.
   std::uint64_t first_line = 0;  ///< Of its message, which several families may fit.
-  std::string named_root;  ///< /usr/local/cuda or one of its releases, if the lines around it name that.
+  std::string named_root;        ///< A toolkit's folder that it or the lines around it name.
   bool is_near_cmake = false;
   bool is_remark = false;  ///< CMake only reported it, and went on.
 

@@ -42,4 +42,7 @@ Version glibc_of_headers();
 /// How those clash with a toolkit's crt/math_functions.h, unless it has been patched.
 std::optional<compat::GlibcBreak> glibc_clash(const Version& release, const fs::path& math_header);
 
+/// The option by which nvcc is given its host compiler.
+inline bool is_ccbin(std::string_view option) { return is_one_of(option, {"-ccbin", "--compiler-bindir"}); }
+
 }  // namespace cudaenv::toolkit

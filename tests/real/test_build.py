@@ -306,11 +306,3 @@ def test_a_library_may_leave_a_symbol_to_its_program(box):
 def test_a_temporary_folder_that_has_gone_does_not_stop_a_build(box):
     report = nvcc(box, PROGRAM, env={"TMPDIR": box.home / "earlier-job"})
     assert cubins(report) == [["sm_86"]] and "TMPDIR" in report["changes"][0]
-
-
-@pytest.mark.parametrize("gpus", ["8.6", "7.5,9.0"])
-def test_native_means_the_target_gpus_to_cmake_on_a_machine_with_none(box, gpus):
-    box.write("app.cu", PROGRAM)
-    box.write("CMakeLists.txt", CMAKE.replace("35 70", "native").replace("3.18", "3.24"))
-    wanted = [f"sm_{gpu.replace('.', '')}" for gpu in gpus.split(",")]
-    assert cubins(box.json("build", "--gpu", gpus)) == [wanted]

@@ -71,7 +71,10 @@ Findings explain(const std::vector<LogMatch>& matches, Facts facts) {
     for (KnownInstall& install : facts.installs) {
       if (has_subject(install, match)) install.names.push_back(match.subject);
     }
-    if (!match.named_root.empty()) look_at(facts, match.named_root);
+    if (!match.named_root.empty()) {
+      look_at(facts, match.named_root);
+      look_at(facts, match.named_root + "/bin");
+    }
     if (match.is_about_nvml()) look_for_nvml(facts);
     if (!match.family->if_defined.empty()) find_definer(facts, match.subject);
     if (match.family->about == Subject::linked)

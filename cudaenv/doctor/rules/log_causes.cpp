@@ -184,12 +184,21 @@ struct LogReading {
     const bool is_absent = !facts.at(match.named_root).is_folder;
     const bool leads_to_runtime = is_link && facts.link.type == link::LinkState::Type::link &&
                                   facts.link_toolkit && !facts.link_toolkit->has("nvcc");
-    const Remedy remedy = is_absent || leads_to_runtime ? replace_named_root(facts, match) : Remedy();
-    if (remedy.empty()) return false;
-    report(error, is_link ? "cuda-symlink" : "cuda-home-wrong",
-           fmt::format("The build looks for the toolkit in {}, which {}", match.named_root,
-                       is_absent ? "this machine lacks" : "has no nvcc"),
-           log_line(match), remedy);
+    const bool lacks_its_nvcc = !is_link && contains(match.text, match.named_root + "/bin/nvcc") &&
+                                !facts.at(match.named_root + "/bin").has_nvcc;
+    const Remedy remedy =
+        is_absent || leads_to_runtime || lacks_its_nvcc ? replace_named_root(facts, match) : Remedy();
+    // With CUDA_HOME right, only the project's own files can hold the path.
+    const bool is_written_in = lacks_its_nvcc && facts.home_toolkit && facts.can_compile();
+    if (remedy.empty() && !is_written_in) return false;
+    Finding& finding = report(error, is_link ? "cuda-symlink" : "cuda-home-wrong",
+                              fmt::format("The build looks for the toolkit in {}, which {}", match.named_root,
+                                          is_absent ? "this machine lacks" : "has no nvcc"),
+                              log_line(match), remedy);
+    if (remedy.empty()) {
+      finding.message += ". Write plain `nvcc` where its files have that path";
+      finding.next = command_line(facts.shell, {"grep", "-rnF", match.named_root + "/bin/nvcc", "."});
+    }
     return true;
   }
 

@@ -1,7 +1,8 @@
+#include "build/build_files.hpp"
 #include "build/cures.hpp"
 #include "build/log.hpp"
 #include "build/packages.hpp"
-#include "build/steps.hpp"
+#include "build/work.hpp"
 #include "testing.hpp"
 
 namespace cudaenv::build {
@@ -76,12 +77,16 @@ option(X_TEST_GPU "" OFF)
 )cmake") == Strings{"-DUSE_CUDA=ON", "-DX_WITH_GPU=ON"});
   CHECK(make_overrides("GPU=0\r\nCUDNN = 0\nNO_CUDA=0\nNVCC := /usr/local/cuda-9.0/bin/nvcc # old\n"
                        "LIBS = -L/usr/local/cuda/lib64\nLIBS += -lm\nall:\n\tX=/usr/local/cuda run\n",
-                       "/t") == Strings{"GPU=1", "NVCC=/t/bin/nvcc"});
-  CHECK(make_overrides("ifdef A\nROOT\t?= /usr\nelse\nROOT ?= /usr/local/cuda/\nendif\n", "/t") ==
+                       "/t", {}) == Strings{"GPU=1", "NVCC=/t/bin/nvcc"});
+  CHECK(make_overrides("ifdef A\nROOT\t?= /usr\nelse\nROOT ?= /usr/local/cuda/\nendif\n", "/t", {}) ==
         Strings{"ROOT=/t/"});
   CHECK(make_overrides("ifeq ($(BUILD_CUDA),1)\nendif\nifeq ($(DEBUG), 1)\nendif\nifeq ($(GPU),0)\nendif\n"
                        "USE_GPU = 1\nifeq ($(USE_GPU), 1)\nendif\n",
-                       "/t") == Strings{"BUILD_CUDA=1"});
+                       "/t", {}) == Strings{"BUILD_CUDA=1"});
+  CHECK(make_overrides(
+            "CUDA=/sw/9.0\nN = /opt/x/nvcc\nPREFIX=/usr\nCUDA_SDK=/sw/sdk\nCXX=/no/g++-7\nCC=$(X)/gcc-7\n"
+            "a:\n\t${CUDA}/bin/nvcc\n\t$(PREFIX)/bin/nvcc\n",
+            "/t", {}) == Strings{"CUDA=/t", "CXX=g++", "N=/t/bin/nvcc"});
 }
 
 TEST_CASE("the first error is the cause, not a report of it") {
