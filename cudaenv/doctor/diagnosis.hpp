@@ -12,6 +12,6 @@ Findings diagnose(const Facts& facts);
 /// The causes of the messages in a log: those that the machine bears out, then the rest, likeliest first.
 Findings causes_of(const std::vector<LogMatch>& matches, const Facts& facts);
 /// The same, after looking up which installs have the libraries and symbols that the log names.
-Findings explain(const std::vector<LogMatch>& matches, Facts facts);
+Findings explain(std::vector<LogMatch> matches, Facts facts);
 
 }  // namespace cudaenv::doctor

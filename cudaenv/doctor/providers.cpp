@@ -60,7 +60,8 @@ Span span_of(const std::string& name) {
   for (const TomlNode row : items_of(providers()["span"])) {
     for (const std::string& glob : texts_of(row["names"])) {
       if (::fnmatch(glob.c_str(), name.c_str(), 0) == 0)
-        return {Version::leading(text_of(row["from"])), Version::leading(text_of(row["until"]))};
+        return {Version::leading(text_of(row["from"])), Version::leading(text_of(row["until"])),
+                row["cured_by_build"].value_or(false)};
     }
   }
   return {};

@@ -24,6 +24,7 @@ bool is_driver_library(std::string_view name);
 struct Span {
   Version from;
   Version until;  ///< The first without it.
+  bool is_cured_by_build = false;
 
   bool empty() const { return from.empty() && until.empty(); }
   bool holds(const Version& release) const { return release >= from && (until.empty() || release < until); }

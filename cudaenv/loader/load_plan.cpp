@@ -18,13 +18,6 @@ std::pair<std::uint64_t, std::uint64_t> inode_of(const fs::path& path) {
   return {status.st_dev, status.st_ino};
 }
 
-Strings preloaded_names(const Environment& environment) {
-  std::string listed = environment.get("LD_PRELOAD");
-  for (const std::string& line : split(read_or_empty("/etc/ld.so.preload"), '\n'))
-    listed += fmt::format(" {}", before(line, "#"));
-  return words(replace_all(listed, ":", " "));
-}
-
 struct Need {
   std::size_t file;
   std::string_view version;

@@ -47,6 +47,13 @@ std::string_view to_string(Rule rule) {
   return names.at(static_cast<std::size_t>(rule));
 }
 
+Strings preloaded_names(const Environment& environment) {
+  std::string listed = environment.get("LD_PRELOAD");
+  for (const std::string& line : split(read_or_empty("/etc/ld.so.preload"), '\n'))
+    listed += fmt::format(" {}", before(line, "#"));
+  return words(replace_all(listed, ":", " "));
+}
+
 Requester Requester::read(const fs::path& path) {
   const MappedFile file(path);
   return {path, Elf(file.bytes()).linkage()};

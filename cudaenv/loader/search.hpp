@@ -18,6 +18,9 @@ struct LibraryHit {
   Rule rule;
 };
 
+/// From LD_PRELOAD and /etc/ld.so.preload.
+Strings preloaded_names(const Environment& environment);
+
 /// A loaded file that asks for a library.
 struct Requester {
   fs::path path;

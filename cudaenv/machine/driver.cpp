@@ -75,6 +75,13 @@ DriverFacts DriverFacts::from_files(const Environment& environment, const loader
                      .is_jetson = is_file("/etc/nv_tegra_release"),
                      .container = container_of(environment),
                      .visible_devices = environment.find("CUDA_VISIBLE_DEVICES")};
+  // A preloaded copy answers to the soname, whatever its file is called.
+  for (const std::string& name : loader::preloaded_names(environment)) {
+    if (!name.starts_with('/') || !name_of(name).starts_with("libcuda.so") || !is_file(name)) continue;
+    std::erase_if(driver.copies, [&](const loader::LibraryHit& copy) { return same_file(copy.path, name); });
+    driver.copies.insert(driver.copies.begin(), {name, loader::Rule::preload});
+    break;
+  }
   if (!driver.is_jetson) driver.kernel_version = kernel_driver_version();
   driver.may_use_device = driver.device_file.empty() || may_open(driver.device_file);
   if (driver.kernel_version.empty()) driver.cards = nvidia_cards();

@@ -457,3 +457,50 @@ def test_a_link_to_libcuda_with_neither_driver_nor_stub_is_run_under_build(setup
     command = "nvcc a.cu -lcuda"
     setup.paste(setup.explain(setup.attempt(command))[0]["fix"].replace("COMMAND", command))
     assert (setup.home / "a.out").exists()
+
+
+@pytest.mark.parametrize("package", ["CUDA", "CUDAToolkit"])
+def test_a_project_that_takes_one_release_alone_is_switched_to_it(setup, package):
+    setup.toolkit("12.4", cublas=False)
+    setup.toolkit("12.0", on_path=False)
+    wanted = f"find_package({package} 12.0 EXACT REQUIRED)\n"
+    setup.box.write("CMakeLists.txt", CUDA_PROJECT.replace("CUDA", "CXX") + wanted)
+    cure(setup, "cmake -B build", "companion-wheel-mismatch", "explain")
+
+
+SHUFFLE = "__global__ void shuffle(int* value) { *value = __shfl_down(*value, 1); }\nint main() {}\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "recipe"),
+    [
+        (SHUFFLE, "nvcc -arch=sm_80"),
+        (building.PROGRAM, "nvcc -lcublas_device"),
+        (building.PROGRAM, "nvcc -lnvToolsExt"),
+        (building.PROGRAM, "nvcc -ccbin g++-4"),
+        (building.PROGRAM, "$(CXX) --version && nvcc"),
+    ],
+    ids=lambda value: value if "\n" not in value else "",
+)
+def test_what_build_can_cure_is_not_answered_with_a_download(setup, source, recipe):
+    setup.driver()
+    setup.toolkit("12.9")
+    setup.box.write("a.cu", source)
+    setup.box.write("Makefile", f"CXX = g++-4\napp:\n\t{recipe} a.cu -o app\n")
+    fix = setup.explain(setup.attempt("make"))[0]["fix"]
+    assert fix == "cudaenv build"
+    setup.paste(fix)
+    assert (setup.home / "app").exists()
+
+
+@pytest.mark.parametrize("root", ["/usr/local/cuda", "/opt/cuda-10.1"])
+def test_an_nvcc_that_cmake_lists_set_is_found_though_cmake_does_not_name_it(setup, root):
+    setup.driver()
+    setup.toolkit("12.4", cublas=False)
+    setup.box.write("a.cu", building.PROGRAM)
+    lines = CUDA_PROJECT.replace("project", f"set(CMAKE_CUDA_COMPILER {root}/bin/nvcc)\nproject")
+    setup.box.write("CMakeLists.txt", lines + "add_executable(app a.cu)\n")
+    first = setup.explain(setup.attempt("cmake -B first"))[0]
+    assert root in first["message"]
+    setup.paste(first["fix"])
+    assert (setup.home / "build/app").exists()

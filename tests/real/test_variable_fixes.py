@@ -118,3 +118,19 @@ def test_a_preloaded_library_that_has_gone_is_dropped_and_the_others_stay(setup,
 def test_values_that_work_draw_no_warning(setup, variables):
     setup.env |= variables
     assert faults(setup.doctor()) == []
+
+
+@by_each
+def test_the_c_librarys_headers_are_taken_off_the_cxx_include_path(setup, by):
+    setup.env["CPLUS_INCLUDE_PATH"] = "/opt/own:/usr/include"
+    cure(setup, COMPILE, MISTAKE, by)
+    assert setup.env["CPLUS_INCLUDE_PATH"] == "/opt/own"
+
+
+@by_each
+def test_a_preloaded_stub_is_blamed_and_not_the_driver_that_it_hides(setup, by):
+    setup.driver()
+    stub = setup.env["LD_PRELOAD"] = "/usr/local/cuda-12.9/lib64/stubs/libcuda.so"
+    start = "import ctypes; e = ctypes.CDLL('libcuda.so.1').cuInit(0); assert not e, f'cuInit returned {e}'"
+    first = cure(setup, f'python3 -c "{start}"', "wrong-libcuda", by)
+    assert first["fix"] == "unset LD_PRELOAD" and stub in first["message"]

@@ -59,11 +59,24 @@ void look_for_library(Facts& facts, const std::string& name) {
   }
 }
 
+/// CMake may fail over the nvcc that a project sets without naming it.
+std::string root_set_in_cmake_lists() {
+  for (const std::string& line : split(read_or_empty(working_folder() / "CMakeLists.txt"), '\n')) {
+    const Strings call = words(replace_all(replace_all(before(line, "#"), "(", " "), ")", " "));
+    if (call.size() < 3 || lower(call[0]) != "set" || call[1] != "CMAKE_CUDA_COMPILER") continue;
+    const std::string_view nvcc = trim(call[2], "\"");
+    if (nvcc.starts_with('/') && nvcc.ends_with("/bin/nvcc")) return std::string(before(nvcc, "/bin/nvcc"));
+  }
+  return {};
+}
+
 }  // namespace
 
-Findings explain(const std::vector<LogMatch>& matches, Facts facts) {
+Findings explain(std::vector<LogMatch> matches, Facts facts) {
   gather_choices(facts);
-  for (const LogMatch& match : matches) {
+  for (LogMatch& match : matches) {
+    if (match.named_root.empty() && match.is_near_cmake && match.family->weak)
+      match.named_root = root_set_in_cmake_lists();
     for (const std::string& folder : match.folders) {
       if (facts.sign_of_elsewhere.empty() && !is_present(folder))
         facts.sign_of_elsewhere = fmt::format("the log names {}, which is not on this machine", folder);

@@ -79,6 +79,11 @@ Remedy older_toolkit(const LogCase& log) {
   return log.change_to([&](const Install& other) { return other.release[0] < now[0]; }, {});
 }
 
+Remedy exact_release(const LogCase& log) {
+  const Version asked = Version::leading(log.match.subject).release();
+  return log.change_to([&](const Install& other) { return asked.agrees_with(other.release); }, asked);
+}
+
 Remedy toolkit_for_framework(const LogCase& log) {
   const Version asked = Version::leading(log.match.subject).release();
   const Import* leader = log.facts.gpu_framework();
@@ -224,6 +229,10 @@ const std::map<std::string, Verb>& remedy_verbs() {
       {"library",
        [](const LogCase& log) { return supply_libraries(log.facts, {log.match.library()}, log.usual()); }},
       {"build", build_here},
+      {"build_or_older",
+       [](const LogCase& log) { return log.facts.is_in_project ? build_here(log) : older_toolkit(log); }},
+      {"exact_release", exact_release},
+      {"toolkit_with_subject", toolkit_with_subject},
       {"toolkit", any_toolkit},
       {"toolkit_for_driver", toolkit_for_driver},
       {"architectures", name_architectures},
@@ -288,6 +297,8 @@ Remedy replace_named_root(const Facts& facts, const LogMatch& match) {
 
 Remedy remedy_for_log(const Facts& facts, const LogMatch& match, const std::string& code) {
   const MessageFamily& family = *match.family;
+  if (family.fix.empty() && facts.is_in_project && span_of(match.subject).is_cured_by_build)
+    return build_here({facts, match});
   // A command for the system's administrator is right only for the cause that it was written for.
   if (family.fix.empty() || (code != family.causes[0] && family.fix[0] == "by_hand"))
     return usual_verb(code, family.about)({facts, match});

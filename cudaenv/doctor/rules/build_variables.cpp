@@ -31,6 +31,17 @@ void check_missing_compilers(const Facts& facts, Reporter& report) {
       .subjects = names;
 }
 
+void check_include_path(const Facts& facts, Reporter& report) {
+  const std::string name = "CPLUS_INCLUDE_PATH";
+  for (const std::string& entry : facts.entries_of(name)) {
+    if (!is_one_of(entry, {"/usr/include", "/usr/include/"})) continue;
+    report(warning, mistake,
+           name + " puts /usr/include ahead of C++'s own headers, so <cmath> and every CUDA source will fail",
+           origin_of(facts, name), replace_entries(facts, name, {{entry, ""}}))
+        .subjects = {name};
+  }
+}
+
 /// With the option before it, where the refused word is that option's value.
 std::string without_flag(const std::string& flags, const std::string& refused) {
   Strings kept;
@@ -96,7 +107,8 @@ void check_architecture_lists(const Facts& facts, Reporter& report) {
 
 }  // namespace
 
-const Topic build_variable_rules{.always = {check_missing_compilers},
-                                 .with_nvcc = {check_tmpdir, check_nvcc_flags, check_architecture_lists}};
+const Topic build_variable_rules{
+    .always = {check_missing_compilers},
+    .with_nvcc = {check_tmpdir, check_include_path, check_nvcc_flags, check_architecture_lists}};
 
 }  // namespace cudaenv::doctor

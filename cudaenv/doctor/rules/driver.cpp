@@ -44,6 +44,11 @@ Remedy demote_winner(const Facts& facts) {
   const std::vector<LibraryHit>& copies = facts.driver.copies;
   const DriverFiles& files = facts.driver_files;
   const fs::path folder = copies[0].path.parent_path();
+  if (copies[0].rule == Rule::preload) {
+    const std::string file = copies[0].path.string();
+    return includes(facts.entries_of("LD_PRELOAD"), file) ? replace_entries(facts, "LD_PRELOAD", {{file, ""}})
+                                                          : Remedy();
+  }
   if (copies[0].rule == Rule::ld_library_path) return drop_folders(facts, {folder});
   if (!files.kernels_beside.empty())
     return as_owner_of(facts, folder, {"ln", "-sfn", name_of(files.kernels_beside), copies[0].path.string()});
