@@ -150,6 +150,7 @@ struct Distribution {
   fs::path folder;
   std::string family;  ///< `nvidia-nccl` for nvidia-nccl-cu12, `onnxruntime` for onnxruntime-gpu.
   Strings libraries;   ///< Those that it installed, relative to its site.
+  Strings gone;        ///< Of one of NVIDIA's, the names of those that are no longer there.
 
   // Only read for the frameworks and for `Facts::packages`.
   std::vector<Dependency> dependencies;

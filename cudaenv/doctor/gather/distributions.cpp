@@ -168,6 +168,8 @@ void gather_distributions(Facts& facts, const std::vector<Framework>& frameworks
                        python::libraries_in_record(folder)});
       Paths paths;
       for (const std::string& library : package.libraries) {
+        if (name.starts_with("nvidia-") && !is_present(site / library))
+          package.gone.push_back(name_of(library));
         recorded.emplace(before(library, "/"));
         paths.push_back(site / library);
       }

@@ -94,6 +94,10 @@ void gather_loads(const Facts& facts, Import& one) {
   for (const fs::path& file : one.installed_extensions) plan.open(file.string());
   for (const fs::path& file : one.cached_extensions) plan.open(file.string());
   one.unresolved = unresolved_in(plan);
+  for (Unresolved& lack : one.unresolved) {
+    if (lack.symbol.starts_with("nccl"))
+      lack.library = "libnccl.so.2";  // Its symbols do not name their library.
+  }
   for (const loader::Load& load : plan.loads()) one.loads.push_back(library_facts(load, one, *facts.python));
   if (facts.distribution("nvidia-cudnn-frontend") == nullptr) return;
   const loader::LibrarySearch search(facts.environment);

@@ -80,6 +80,13 @@ Remedy pip(const Facts& facts, const Strings& arguments) {
          Remedy::run(joined({python, "-m", "pip"}, arguments));
 }
 
+Remedy reinstall(const Facts& facts, const Distribution& package) {
+  const bool is_from_index =
+      package.is_published && !facts.python_is_condas && !contains(package.version, "+");
+  if (!is_from_index && !package.name.starts_with("nvidia-")) return {};
+  return pip(facts, {"install", "--force-reinstall", "--no-deps", package.name + "==" + package.version});
+}
+
 Remedy keep_only(const Facts& facts, const std::string& kept, const Strings& dropped) {
   // Removing the others takes the shared files along, so it is installed once more afterwards.
   const Remedy again = pip(facts, {"install", "--force-reinstall", "--no-deps", kept});

@@ -76,6 +76,8 @@ Remedy pip(const Facts& facts, const Strings& arguments);
 /// Installs a build of the framework that exists, and that the driver and the GPUs run. One for a CUDA up
 /// to `preferred` comes first.
 Remedy install_build(const Facts& facts, const Framework& framework, const Version& preferred = {});
+/// Installs the same release again; empty where the default index may not have that very build.
+Remedy reinstall(const Facts& facts, const Distribution& package);
 /// Leaves only `kept` of several that share files. Nothing goes before its replacement has been fetched.
 Remedy keep_only(const Facts& facts, const std::string& kept, const Strings& dropped);
 /// Gets the release of a prebuilt package that goes with the installed framework.

@@ -24,7 +24,8 @@ bool is_about_other_headers(const Finding& finding, const LogMatch& match) {
 bool bears_out(const Finding& finding, const LogMatch& match, const Facts& facts) {
   const MessageFamily& family = *match.family;
   const bool is_here = facts.sign_of_elsewhere.empty();
-  if (family.unseen || (finding.severity == note && !is_here)) return false;
+  if (family.unseen) return is_here && family.may_mean(finding.code) && names_subject(finding, match);
+  if (finding.severity == note && !is_here) return false;
   if (finding.code == "env-var-mistake")
     return !finding.incidental &&
            std::ranges::find_first_of(finding.subjects, family.variables) != finding.subjects.end();

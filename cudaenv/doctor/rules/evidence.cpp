@@ -58,6 +58,15 @@ LostLibraries trace_libraries(const Facts& facts, const Strings& names, const Ve
             {fmt::format("{} asks for {}", owner->folder / "METADATA", join(wheels, " "))},
             pip(facts, install)};
   }
+  LostLibraries deleted{.code = "wheel-file-collision"};
+  for (const Distribution& wheel : facts.distributions) {
+    const auto gone = std::ranges::find_first_of(wheel.gone, names);
+    if (gone == wheel.gone.end()) continue;
+    deleted.evidence.push_back(
+        fmt::format("{} lists {}, which is not there", wheel.folder / "RECORD", *gone));
+    deleted.remedy = deleted.remedy + reinstall(facts, wheel);
+  }
+  if (!deleted.evidence.empty()) return deleted;
   Evidence evidence;
   Paths folders;
   Strings rest;
@@ -89,6 +98,8 @@ LostLibraries trace_libraries(const Facts& facts, const Strings& names, const Ve
 std::string what_is_lost(const std::string& code) {
   if (code == "wheels-not-installed")
     return "was installed without the NVIDIA wheels that it declares, and lacks";
+  if (code == "wheel-file-collision")
+    return "needs files that have gone from their wheel, as when another that shared them is uninstalled";
   if (code == "unversioned-so-missing")
     return "opens libraries by names that runtime packages and wheels leave out";
   return "needs libraries that the loader cannot find";

@@ -27,11 +27,13 @@ bool check_shadowing(const Facts& facts, const Import& one, Reporter& report) {
   Evidence evidence;
   Paths folders;
   Strings titles;
-  bool is_preloaded = false;
+  std::map<std::string, std::string> preloads;
   for (const Library& library : one.loads) {
     if (library.replaces.empty() || harm_of(one, library) == note) continue;
     severity = std::min(severity, harm_of(one, library));
-    is_preloaded = is_preloaded || library.rule == Rule::preload;
+    for (const std::string& entry : facts.entries_of("LD_PRELOAD")) {
+      if (library.rule == Rule::preload && name_of(entry) == name_of(library.path)) preloads[entry] = "";
+    }
     const std::string component = component_of_library(library.name);
     const std::string title = component.empty() ? library.name : toolkit::title_of(component);
     if (!includes(titles, title)) evidence.add(fmt::format("{} replaces {}", library.real, library.replaces));
@@ -42,13 +44,14 @@ bool check_shadowing(const Facts& facts, const Import& one, Reporter& report) {
     }
   }
   if (titles.empty()) return false;
+  const bool is_preloaded = !preloads.empty();
   std::string message = fmt::format("{} gives {} another {} than the one in its wheels",
                                     is_preloaded ? "LD_PRELOAD" : "LD_LIBRARY_PATH", one.framework.describe(),
                                     join(titles, " and "));
   const auto lacking = std::ranges::find_if(one.unresolved, is_nvidia_library, &Unresolved::library);
   if (lacking != one.unresolved.end()) message += ", which lacks " + lacking->name();
   report(severity, "ld-path-shadows-wheel", message, evidence,
-         is_preloaded ? replace_value(facts, "LD_PRELOAD", "") : drop_folders(facts, folders),
+         is_preloaded ? replace_entries(facts, "LD_PRELOAD", preloads) : drop_folders(facts, folders),
          {"cudnn-wrong-or-split", "mixed-toolkit-components"});
   return true;
 }
@@ -95,15 +98,31 @@ void report_missing(const Facts& facts, const Import& one, const std::vector<Lib
          framework.folder, lost.remedy);
 }
 
+/// The distribution of that site which installed a library of that name; else null.
+const Distribution* installer_of(const Facts& facts, const std::string& name, const fs::path& site) {
+  const auto found = std::ranges::find_if(facts.distributions, [&](const Distribution& package) {
+    return package.folder.parent_path() == site &&
+           std::ranges::any_of(package.libraries,
+                               [&](const std::string& own) { return name_of(own) == name; });
+  });
+  return found == facts.distributions.end() ? nullptr : &*found;
+}
+
+void report_damage(const Facts& facts, const Import& one, const Library& library, Reporter& report) {
+  const fs::path site = one.framework.folder.parent_path();
+  const Distribution* owner =
+      is_within(library.path, site) ? installer_of(facts, name_of(library.path), site) : nullptr;
+  report(error, "toolkit-incomplete",
+         fmt::format("{} cannot load {}, which {}. Install it again", one.framework.name, library.name,
+                     library.damage),
+         library.path, owner != nullptr ? reinstall(facts, *owner) : Remedy())
+      .subjects = {library.name};
+}
+
 void check_missing(const Facts& facts, const Import& one, Reporter& report) {
   std::vector<Library> missing;
   for (const Library& library : one.loads) {
-    if (!library.damage.empty()) {
-      report(error, "toolkit-incomplete",
-             fmt::format("{} cannot load {}, which {}. Install it again", one.framework.name, library.name,
-                         library.damage),
-             library.path);
-    }
+    if (!library.damage.empty()) report_damage(facts, one, library, report);
     const bool is_missing = is_gpu_library(library.name) && one.find(library.name) == nullptr;
     if (is_missing && includes(one.cached_extensions, library.needed_by)) {
       report_stale_extension(library.needed_by, library.name, report);
@@ -134,6 +153,18 @@ Remedy restore_wheels(const Facts& facts, const Import& one) {
   return install.size() > 1 ? pip(facts, install) : Remedy();
 }
 
+/// Where a wheel in PYTHONPATH or the user's site hides the one beside the framework, takes that site away.
+Remedy hide_other_site(const Facts& facts, const Import& one, const fs::path& library) {
+  const fs::path own = one.framework.folder.parent_path();
+  if (is_within(library, own) || installer_of(facts, name_of(library), own) == nullptr) return {};
+  for (const std::string& entry : facts.entries_of("PYTHONPATH")) {
+    if (entry.starts_with('/') && is_within(library, entry))
+      return replace_entries(facts, "PYTHONPATH", {{entry, ""}});
+  }
+  return is_within(library, facts.places.home / ".local/lib") ? Remedy::set("PYTHONNOUSERSITE", "1")
+                                                              : Remedy();
+}
+
 void check_symbols(const Facts& facts, const Import& one, Reporter& report) {
   Paths reported;
   for (const Unresolved& symbol : one.unresolved) {
@@ -141,7 +172,7 @@ void check_symbols(const Facts& facts, const Import& one, Reporter& report) {
     const fs::path& asker = symbol.needed_by;
     const fs::path& culprit = library != nullptr ? library->path : asker;
     if (includes(reported, culprit) || (library != nullptr && !library->replaces.empty())) continue;
-    const bool is_nccls = symbol.symbol.starts_with("nccl");  // Its symbols do not name their library.
+    const bool is_nccls = symbol.symbol.starts_with("nccl");
     if (library != nullptr && library->name.starts_with("libstdc++")) {
       report(error, "cxx-abi-mismatch",
              fmt::format("{} is older than the compiler that built {}, and lacks {}", culprit, name_of(asker),
@@ -150,10 +181,11 @@ void check_symbols(const Facts& facts, const Import& one, Reporter& report) {
     } else if (includes(one.cached_extensions, asker)) {
       report_stale_extension(asker, symbol.name(), report);
     } else if (is_nvidia_library(symbol.library) || is_nccls) {
+      const Remedy hide = hide_other_site(facts, one, culprit);
       report(error, is_nccls ? "nccl-version-clash" : "mixed-toolkit-components",
              fmt::format("{} needs {}, and the library that it gets is too old to have it", name_of(asker),
                          symbol.name()),
-             {asker, culprit}, restore_wheels(facts, one))
+             {asker, culprit}, hide.empty() ? restore_wheels(facts, one) : hide)
           .subjects = {symbol.name()};
     } else if (one.needs_rebuild(symbol)) {
       const Package* package = package_with(facts, asker);
