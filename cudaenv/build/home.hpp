@@ -13,8 +13,8 @@ struct Home {
 
   /// For the caches that must be kept apart in the same way.
   std::string key() const { return name_of(folder); }
-  /// Every library under its unversioned name, for the linker alone.
   fs::path cmake_script() const { return folder / "cures/selected_nvcc.cmake"; }
+  /// Every library under its unversioned name, for the linker alone.
   fs::path link_folder() const { return folder / "for-linking"; }
   /// The `include` and `lib` that the framework's wheels add to a toolkit without the math libraries.
   fs::path borrowed_folder() const { return folder / borrowed_name; }

@@ -3,6 +3,7 @@
 
 #include "base/encoding.hpp"
 #include "doctor/log_reader.hpp"
+#include "doctor/translations.hpp"
 
 namespace cudaenv::doctor {
 namespace {
@@ -67,6 +68,24 @@ std::string without_orphaned_colours(std::string_view line) {
     line.remove_prefix(start + length);
   }
   return kept;
+}
+
+/// For output that a program has quoted, as JSON logs, notebooks and Python's `b'...'` do, even twice over.
+/// Only ASCII's letters and digits matter to a message, so a character that is given by number is a space.
+std::string without_backslashes(std::string_view line) {
+  std::string plain;
+  for (std::size_t at = line.find('\\'); at != std::string_view::npos; at = line.find('\\')) {
+    plain += line.substr(0, at);
+    line.remove_prefix(std::min(line.find_first_not_of('\\', at), line.size()));
+    const char kind = line.empty() ? '\0' : line.front();
+    const std::size_t length = kind == 'u' ? 5 : (kind == 'x' ? 3 : 1);
+    const bool is_whole =
+        length <= line.size() && line.find_first_not_of("0123456789abcdefABCDEF", 1) >= length;
+    if (!is_whole || !contains("nrtux", {&kind, 1})) continue;
+    plain += kind == 'n' ? '\r' : ' ';
+    line.remove_prefix(length);
+  }
+  return plain.append(line);
 }
 
 }  // namespace
@@ -152,9 +171,15 @@ std::string_view LogLines::without_prefixes(std::string_view line) {
 
 void LogLines::flush(std::string_view line, char ending, std::string& text) {
   if (!line.empty()) {
+    if (line.find('\\') != std::string_view::npos) line = line_ = without_backslashes(line);
     if (orphaned_colour(line).second > 0) line = line_ = without_orphaned_colours(line);
     if (!continues_line_) line = without_prefixes(line);
-    text += ending == '\0' ? line : line.substr(0, line.find_last_not_of(' ') + 1);
+    if (ending != '\0') line = line.substr(0, line.find_last_not_of(' ') + 1);
+    if (const Translation* known = translation_ending(line)) {
+      text += line.substr(0, line.size() - known->local.size());
+      line = known->english;
+    }
+    text += line;
     line_.clear();
   }
   continues_line_ = ending == '\0';

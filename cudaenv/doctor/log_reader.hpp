@@ -27,7 +27,7 @@ struct LogMatch {
 };
 
 /// Turns a log's bytes into plain lines: no escape sequences, control bytes, timestamps or rank prefixes.
-/// It holds back at most 16 KiB.
+/// The system's commonest complaints are put into English. It holds back at most 16 KiB.
 class LogLines {
  public:
   /// Appends to `text` what is complete so far. A lone CR stays, so that LFs still count the lines.

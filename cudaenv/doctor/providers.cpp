@@ -27,6 +27,20 @@ bool has_listed_soname(const std::string& name, const Version& release) {
   return !contains(name, "-builtins") && !compat::soname_suffix(component_of_library(name), release).empty();
 }
 
+Span span_in(TomlNode row) {
+  return {Version::leading(text_of(row["from"])), Version::leading(text_of(row["until"])),
+          row["cured_by_build"].value_or(false)};
+}
+
+Span span_in_headers(const std::string& name) {
+  static const toml::table listed = parse_toml(embedded_file("cudaenv/doctor/api_names.toml"));
+  for (const TomlNode row : items_of(listed["span"])) {
+    const std::string names = text_of(row["names"]);
+    if (contains(names, name) && includes(words(names), name)) return span_in(row);
+  }
+  return {};
+}
+
 }  // namespace
 
 const Product* product_owning(std::string_view file_name) {
@@ -57,11 +71,10 @@ Strings names_with_span(bool were_removed) {
 }
 
 Span span_of(const std::string& name) {
+  if (Span listed = contains(name, ".") ? Span() : span_in_headers(name); !listed.empty()) return listed;
   for (const TomlNode row : items_of(providers()["span"])) {
     for (const std::string& glob : texts_of(row["names"])) {
-      if (::fnmatch(glob.c_str(), name.c_str(), 0) == 0)
-        return {Version::leading(text_of(row["from"])), Version::leading(text_of(row["until"])),
-                row["cured_by_build"].value_or(false)};
+      if (::fnmatch(glob.c_str(), name.c_str(), 0) == 0) return span_in(row);
     }
   }
   return {};

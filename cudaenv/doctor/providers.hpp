@@ -1,6 +1,7 @@
 #pragma once
 
-// Who provides a library, a header or a name, and in which releases: the catalogue, and providers.toml.
+// Who provides a library, a header or a name, and in which releases: the catalogue, providers.toml and
+// api_names.toml.
 
 #include "base/text.hpp"
 #include "base/version.hpp"
@@ -28,10 +29,12 @@ struct Span {
 
   bool empty() const { return from.empty() && until.empty(); }
   bool holds(const Version& release) const { return release >= from && (until.empty() || release < until); }
+  /// For a name that was removed, `from` is only the oldest release that is known to have it.
+  bool is_sure_of(const Version& release) const { return !empty() && (until.empty() || release >= from); }
 };
 /// Of a header, a library or an identifier; empty when nothing is known of it.
 Span span_of(const std::string& name);
-/// As globs, the names that some release has removed, or else those that one has added.
+/// As globs, the names of providers.toml that some release has removed, or else those that one has added.
 Strings names_with_span(bool were_removed);
 
 /// The CUDA whose library has this soname: X.Y, or the major where several releases share it. May be empty.

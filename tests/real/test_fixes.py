@@ -504,3 +504,14 @@ def test_an_nvcc_that_cmake_lists_set_is_found_though_cmake_does_not_name_it(set
     assert root in first["message"]
     setup.paste(first["fix"])
     assert (setup.home / "build/app").exists()
+
+
+@pytest.mark.parametrize("language", ["zh_CN", "ja", "ru", "de", "fr"])
+@pytest.mark.parametrize("command", ["nvcc -V", "make"])
+def test_the_shell_and_make_are_understood_in_the_users_language(setup, language, command):
+    setup.toolkit("12.4", on_path=False)
+    setup.box.write("Makefile", "all:\n\tnvcc -V\n")
+    setup.env |= {"LC_ALL": "C.UTF-8", "LANGUAGE": language}
+    if any(words in setup.attempt(command) for words in ("not found", "No such file")):
+        needs.lacking(f"the system's messages in {language}")
+    cure(setup, command, "env-not-inherited", "explain")

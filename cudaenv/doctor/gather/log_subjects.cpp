@@ -22,7 +22,7 @@ bool has_subject(const Install& install, const LogMatch& match) {
   if (kind == Subject::symbol) return has_symbol(install, match.subject, "");
   const Contents files = contents_of(install);
   if (kind == Subject::header) return !files.find("include/" + match.header()).empty();
-  if (kind != Subject::identifier || !span_of(match.subject).empty()) return false;
+  if (kind != Subject::identifier || span_of(match.subject).is_sure_of(install.release)) return false;
   return std::ranges::any_of(files.names_in("include"), [&](const std::string& name) {
     return has_word(loader::MappedFile(files.find("include/" + name)).bytes(), match.subject);
   });

@@ -50,7 +50,9 @@ Remedy toolkit_with_subject(const LogCase& log) {
   }
   const Span span = span_of(name);
   const auto has_it = [&](const KnownInstall& other) {
-    if (!span.empty()) return span.holds(other.release);
+    // A library may lack a symbol that its headers name, or keep one that they have dropped.
+    const bool was_read = kind == Subject::symbol && !other.is_to_come;
+    if (span.is_sure_of(other.release) && !was_read) return span.holds(other.release);
     return other.is_to_come ? kind == Subject::header : includes(other.names, name);
   };
   Remedy remedy = get_toolkit(log.facts, {.suits = has_it,

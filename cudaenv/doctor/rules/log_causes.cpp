@@ -107,14 +107,22 @@ struct LogReading {
     give(match, code, advice, evidence, lost.remedy);
   }
 
+  bool has_older_toolkit(const Version& release) const {
+    return facts.can_compile() && facts.sign_of_elsewhere.empty() && facts.toolkit->release < release;
+  }
+
   Strings owners_of_subject(const LogMatch& match) const {
     Strings owners;
     for (const KnownInstall& install : facts.installs) {
       if (includes(install.names, match.subject)) owners.push_back(install.name);
     }
     const Span span = span_of(match.subject);
-    if (!span.until.empty()) return {fmt::format("CUDA {} removed {}", span.until, match.subject)};
-    if (!span.from.empty()) return {fmt::format("{} came with CUDA {}", match.subject, span.from)};
+    if (!span.until.empty() && !has_older_toolkit(span.from))
+      return {fmt::format("CUDA {} removed {}", span.until, match.subject)};
+    if (!span.from.empty()) {
+      return {
+          fmt::format("{} {} CUDA {}", match.subject, span.until.empty() ? "came with" : "is in", span.from)};
+    }
     const bool was_sought =
         includes(std::array{Subject::symbol, Subject::header, Subject::identifier}, match.family->about);
     return was_sought && facts.has_choices
@@ -126,14 +134,17 @@ struct LogReading {
   bool toolkit_has_subject(const LogMatch& match) const {
     if (!facts.can_compile() || !facts.sign_of_elsewhere.empty()) return false;
     const Span span = span_of(match.subject);
-    if (!span.from.empty() && !contains(match.subject, ".h")) return span.holds(facts.toolkit->release);
+    if (!span.from.empty() && span.is_sure_of(facts.toolkit->release) && !contains(match.subject, ".h"))
+      return span.holds(facts.toolkit->release);
     return std::ranges::any_of(facts.installs, [&](const KnownInstall& one) {
       return includes(one.names, match.subject) && one.same_place(*facts.toolkit);
     });
   }
 
-  /// A name that only older toolkits here have was removed.
+  /// A name that no table has was removed if only older toolkits here have it.
   std::string code_for_identifier(const LogMatch& match, const std::string& code) const {
+    if (const Span span = span_of(match.subject); !span.until.empty())
+      return has_older_toolkit(span.from) ? "nvcc-shadowed" : "toolkit-too-new-for-source";
     const auto owner = std::ranges::find_if(
         facts.installs, [&](const KnownInstall& install) { return includes(install.names, match.subject); });
     if (owner == facts.installs.end() || !facts.toolkit) return code;

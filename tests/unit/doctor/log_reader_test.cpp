@@ -113,6 +113,28 @@ TEST_CASE("the linker and the compiler are understood in any language") {
   CHECK(cause_of("fatal error: cudnn.h: Datei nicht gefunden\n #include <cudnn.h>") == "toolkit-incomplete");
 }
 
+TEST_CASE("the system's complaints are understood in other languages") {
+  CHECK(cause_of("make: execvp: nvcc: 权限不够") == "env-not-inherited");
+  CHECK(cause_of("bash: строка 1: /opt/x/bin/nvcc: Нет такого файла или каталога") == "cuda-home-wrong");
+  CHECK(cause_of("bash: ninja: 未找到命令") == "build-prerequisite-missing");
+  CHECK(cause_of("cat: notes.txt: 没有那个文件或目录").empty());
+}
+
+TEST_CASE("output that a program has quoted reads like the output itself") {
+  for (
+      const char* log :
+      {R"({"log":"Error:\nlibcudart.so.12: cannot open shared object file\n"})",
+       R"(caused \"stderr:\\\\nlibcudart.so.12: cannot open shared object file\\\\n\")",
+       R"("\u001b[0;31mOSError\u001b[0m: \u001b[1mlibcudart.so.12\u001b[0m: cannot open shared object file")",
+       R"(b'could not load \xe2\x80\x98libcudart.so.12\xe2\x80\x99\tno such file \x')"}) {
+    CAPTURE(log);
+    const std::vector<LogMatch> found = matches_in(fmt::format("first\n{}\n", log));
+    REQUIRE(!found.empty());
+    CHECK(found[0].subject == "libcudart.so.12");
+    CHECK(found[0].line == 2);
+  }
+}
+
 TEST_CASE("a message survives a line break anywhere") {
   const std::string message = "ImportError: libcudart.so.12: cannot open shared object file";
   for (std::size_t at = 1; at < message.size(); ++at) {
