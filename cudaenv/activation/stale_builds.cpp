@@ -27,6 +27,19 @@ Strings clear_command(const fs::path& cache) {
   return {"rm", "-rf", cache.string(), (cache.parent_path() / "CMakeFiles").string()};
 }
 
+Paths cached_compilers(std::string_view cache) {
+  Paths compilers;
+  for (const char* key :
+       {"\nCMAKE_CUDA_COMPILER:", "\nCUDAToolkit_NVCC_EXECUTABLE:", "\nCUDA_NVCC_EXECUTABLE:"}) {
+    const fs::path compiler = std::string(trim(after(before(after(cache, key), "\n"), "=")));
+    if (name_of(compiler) == "nvcc") compilers.push_back(compiler);
+  }
+  return compilers;
+}
+
+/// CMake writes that file when it generates a build, whatever the generator.
+bool was_generated(const fs::path& cache) { return is_file(cache.parent_path() / "cmake_install.cmake"); }
+
 void check_cmake_cache(std::vector<StaleBuild>& stale, const fs::path& cache,
                        const toolkit::Install& toolkit) {
   const std::string text = read_or_empty(cache);
@@ -36,10 +49,7 @@ void check_cmake_cache(std::vector<StaleBuild>& stale, const fs::path& cache,
   const bool found_none = contains(text, "=CMAKE_CUDA_COMPILER-NOTFOUND\n") ||
                           contains(text, "\n//CUDA architectures\nCMAKE_CUDA_ARCHITECTURES:STRING=\n");
   if (found_none && toolkit.has("nvcc")) return stale.push_back({cache, "no nvcc", remedy});
-  for (const char* key :
-       {"\nCMAKE_CUDA_COMPILER:", "\nCUDAToolkit_NVCC_EXECUTABLE:", "\nCUDA_NVCC_EXECUTABLE:"}) {
-    const fs::path compiler = std::string(trim(after(before(after(text, key), "\n"), "=")));
-    if (name_of(compiler) != "nvcc") continue;
+  for (const fs::path& compiler : cached_compilers(text)) {
     // The path may be a link or a shim that has moved on since.
     const bool other_release =
         std::ranges::any_of(expand(files, "*/CMakeCUDACompiler.cmake"), [&](const fs::path& file) {
@@ -84,11 +94,30 @@ std::vector<StaleBuild> stale_builds(const toolkit::Install& toolkit, const fs::
 std::vector<StaleBuild> failed_cmake_runs(const fs::path& project) {
   std::vector<StaleBuild> failed;
   for (const fs::path& cache : cmake_caches(project)) {
-    // CMake writes that file when it generates a build, whatever the generator.
-    if (!is_file(cache.parent_path() / "cmake_install.cmake") && contains(read_or_empty(cache), "CUDA"))
+    if (!was_generated(cache) && contains(read_or_empty(cache), "CUDA"))
       failed.push_back({.file = cache, .remedy = clear_command(cache)});
   }
   return failed;
+}
+
+std::vector<Strings> commands_to_reconfigure(const fs::path& project, const toolkit::Install& toolkit) {
+  const auto is_its_own = [&](const fs::path& compiler) {
+    const bool is_of_build = is_file(compiler.parent_path().parent_path() / toolkit::compile_plan_mark);
+    return !is_of_build && !is_other_compiler(compiler, toolkit);
+  };
+  Paths caches = cmake_caches(project);
+  std::erase_if(caches, [&](const fs::path& cache) {
+    return !was_generated(cache) || std::ranges::none_of(cached_compilers(read_or_empty(cache)), is_its_own);
+  });
+  if (caches.size() != 1) return {};
+  const fs::path folder = caches[0].parent_path();
+  std::vector<Strings> commands;
+  for (const fs::path& file : expand(folder / "CMakeFiles", "*/CMakeCUDACompiler.cmake"))
+    commands.push_back({"rm", file.string()});
+  commands.push_back({"cmake", "-UCMAKE_CUDA_*COMPILER", "-UCUDA*_EXECUTABLE", "-UCUDA*_DIR",
+                      "-UCUDA*_LIBRARY", "-UCUDA*_INCLUDE", "-UCUDA_CUDART", "-UCUDAToolkit_*",
+                      folder.string()});
+  return commands;
 }
 
 }  // namespace cudaenv::activation

@@ -21,5 +21,8 @@ std::vector<StaleBuild> stale_builds(const toolkit::Install& toolkit, const fs::
                                      const std::optional<python::Python>& python);
 /// The CMake caches in the same places whose run sought CUDA and failed, so that no build depends on them.
 std::vector<StaleBuild> failed_cmake_runs(const fs::path& project);
+/// Those that make the project's CMake build seek CUDA anew, and keep its other options. Empty unless just
+/// one build has that toolkit's nvcc, since the others may work.
+std::vector<Strings> commands_to_reconfigure(const fs::path& project, const toolkit::Install& toolkit);
 
 }  // namespace cudaenv::activation

@@ -40,7 +40,8 @@ std::vector<const Cure*> cures_for(std::string_view output) {
   static const std::vector<Cure> cures = read_cures();
   std::vector<const Cure*> found;
   for (std::string line : split(output, '\n')) {
-    if (!contains(line, "error") && !contains(line, "cannot find -l")) continue;
+    if (!contains(line, "error") && !contains(line, "cannot find -l") && !contains(line, "nvcc fatal"))
+      continue;
     for (const char* quote : {"‘", "’", "'"}) line = replace_all(line, quote, "\"");
     const auto fits = [&](const std::string& pattern) {
       return ::fnmatch(pattern.c_str(), line.c_str(), 0) == 0;
@@ -78,6 +79,8 @@ std::vector<std::pair<std::string, std::string_view>> cure_headers() {
   return {{"THC/THC.h", file("thc.h")},
           {"THC/THCGeneral.h", file("thc.h")},
           {"TH/TH.h", file("thc.h")},
+          {"cccl_2_names.h", file("cccl_2_names.h")},
+          {"cuda_12_calls.h", file("cuda_12_calls.h")},
           {"cuda_profiler_api.h", file("profiler.h")},
           {"native_architectures.h", file("native_architectures.h")},
           {"thrust_algorithms.h", file("thrust_algorithms.h")},

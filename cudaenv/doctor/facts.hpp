@@ -251,6 +251,7 @@ struct Facts {
   std::map<std::string, fs::path> other_majors;  ///< For one that it does not, another major that it does.
   std::map<std::string, fs::path> definers;  ///< For a symbol that it calls undefined, a library that has it.
   std::vector<activation::StaleBuild> failed_cmake_runs;  ///< If it is CMake's.
+  std::vector<Strings> reconfiguring_commands;            ///< If it is that of a build which CMake generated.
   std::string sign_of_elsewhere;  ///< Why it must come from another machine, if it must.
 
   bool can_compile() const { return toolkit && toolkit->has("nvcc"); }

@@ -27,9 +27,14 @@ bool has_listed_soname(const std::string& name, const Version& release) {
   return !contains(name, "-builtins") && !compat::soname_suffix(component_of_library(name), release).empty();
 }
 
+bool fits_any(TomlNode globs, const std::string& name) {
+  return std::ranges::any_of(texts_of(globs), [&](const std::string& glob) {
+    return ::fnmatch(glob.c_str(), name.c_str(), 0) == 0;
+  });
+}
+
 Span span_in(TomlNode row) {
-  return {Version::leading(text_of(row["from"])), Version::leading(text_of(row["until"])),
-          row["cured_by_build"].value_or(false)};
+  return {Version::leading(text_of(row["from"])), Version::leading(text_of(row["until"]))};
 }
 
 Span span_in_headers(const std::string& name) {
@@ -73,12 +78,12 @@ Strings names_with_span(bool were_removed) {
 Span span_of(const std::string& name) {
   if (Span listed = contains(name, ".") ? Span() : span_in_headers(name); !listed.empty()) return listed;
   for (const TomlNode row : items_of(providers()["span"])) {
-    for (const std::string& glob : texts_of(row["names"])) {
-      if (::fnmatch(glob.c_str(), name.c_str(), 0) == 0) return span_in(row);
-    }
+    if (fits_any(row["names"], name)) return span_in(row);
   }
   return {};
 }
+
+bool is_cured_by_build(const std::string& name) { return fits_any(providers()["cured_by_build"], name); }
 
 bool release_has_library(const Version& release, const std::string& name) {
   const Version suffix = toolkit::suffix_of(name);

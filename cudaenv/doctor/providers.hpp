@@ -25,7 +25,6 @@ bool is_driver_library(std::string_view name);
 struct Span {
   Version from;
   Version until;  ///< The first without it.
-  bool is_cured_by_build = false;
 
   bool empty() const { return from.empty() && until.empty(); }
   bool holds(const Version& release) const { return release >= from && (until.empty() || release < until); }
@@ -34,6 +33,8 @@ struct Span {
 };
 /// Of a header, a library or an identifier; empty when nothing is known of it.
 Span span_of(const std::string& name);
+/// Whether `cudaenv build` gets a compiler call past the lack of it.
+bool is_cured_by_build(const std::string& name);
 /// As globs, the names of providers.toml that some release has removed, or else those that one has added.
 Strings names_with_span(bool were_removed);
 

@@ -274,7 +274,7 @@ def test_an_old_release_without_a_compiler_is_told_where_nvcc_comes_from(setup, 
     assert "builds work" not in setup.box.cudaenv("verify", "10.2").stdout
     setup.use("10.2")
     tree = trees.old_tree(setup.home / "unpacked", setup.home / "cublas")
-    for part in ("bin/ptxas", "include/cuda_runtime.h"):
+    for part in ("bin/ptxas", "nvvm/bin/cicc", "include/cuda_runtime.h"):
         setup.box.write(tree / part, "", 0o755)
     setup.prepend("PATH", setup.box.write("bin/g++-8", '#!/bin/sh\nexec g++ "$@"\n', 0o755).parent)
     installer = f'for word; do case $word in --*path=*) cp -a {tree}/. "${{word#*=}}" ;; esac; done'
@@ -515,3 +515,56 @@ def test_the_shell_and_make_are_understood_in_the_users_language(setup, language
     if any(words in setup.attempt(command) for words in ("not found", "No such file")):
         needs.lacking(f"the system's messages in {language}")
     cure(setup, command, "env-not-inherited", "explain")
+
+
+@pytest.mark.parametrize("generator", ["Unix Makefiles", "Ninja"])
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "project(p CUDA)\nadd_executable(app a.cu)",
+        "project(p CUDA)\nfind_package(CUDAToolkit)\nadd_executable(app a.cu)\n"
+        "target_link_libraries(app CUDA::cudart)",
+        "project(p CXX)\nfind_package(CUDA)\ncuda_add_executable(app a.cu)",
+    ],
+    ids=["language", "FindCUDAToolkit", "FindCUDA"],
+)
+def test_a_generated_build_follows_the_switch_and_keeps_its_options(setup, lines, generator):
+    setup.toolkit("12.4", cublas=False)
+    setup.box.add("conda-12.9")
+    setup.box.write("a.cu", "#include <cuda_fp4.h>\n" + building.PROGRAM)
+    setup.box.write("CMakeLists.txt", f"cmake_minimum_required(VERSION 3.20)\n{lines}\n")
+    setup.paste(f"cmake -B build -G '{generator}' -DOWN_OPTION=kept")
+    cure(setup, "cmake --build build", "nvcc-shadowed", "explain")
+    cache = (setup.home / "build/CMakeCache.txt").read_text()
+    assert "=kept\n" in cache and "/usr/local/cuda-12.4" not in cache
+
+
+def test_find_cuda_gets_a_toolkit_that_it_can_use_in_place_of_condas(setup):
+    setup.box.add("conda-12.9")
+    setup.prepend("PATH", conda("12.9") / "bin")
+    setup.box.write("a.cu", building.PROGRAM)
+    lines = "project(p CXX)\nfind_package(CUDA)\ncuda_add_executable(app a.cu)"
+    setup.box.write("CMakeLists.txt", f"cmake_minimum_required(VERSION 3.20)\n{lines}\n")
+    log = setup.attempt("cmake -B build && cmake --build build")
+    setup.paste(setup.explain(log)[0]["fix"])
+    assert setup.attempt("cmake --build build") is None
+
+
+@pytest.mark.parametrize(("has_home", "code"), [(True, "program-error"), (False, "cuda-home-wrong")])
+def test_plain_gcc_gets_the_headers_and_the_libraries_in_one_step(setup, has_home, code):
+    root = setup.toolkit("12.4", cublas=False)
+    setup.env |= {"CUDA_HOME": root} if has_home else {}
+    setup.box.write("a.c", "#include <cuda_runtime.h>\nint main() { cudaFree(0); }")
+    cure(setup, "gcc a.c -lcudart", code, "explain")
+
+
+@pytest.mark.parametrize(
+    "flags", ["-fPIC -Wall", "-march=nocona -mtune=haswell -ftree-vectorize -pipe", "-pthread"]
+)
+def test_nvcc_is_told_to_pass_on_the_host_compilers_options(setup, flags):
+    setup.toolkit("12.4", cublas=False)
+    setup.box.write("a.cu", building.PROGRAM)
+    setup.box.write("Makefile", "all:\n\tnvcc $(CXXFLAGS) a.cu -o app\n")
+    setup.env["CXXFLAGS"] = flags
+    assert building.cubins(setup.box.json("build", "--gpu", "8.6", env=setup.env)) == [["sm_86"]]
+    cure(setup, "make", "program-error", "explain")

@@ -98,8 +98,11 @@ Findings explain(std::vector<LogMatch> matches, Facts facts) {
     }
     if (match.family->about == Subject::library) look_for_library(facts, match.library());
   }
-  if (facts.sign_of_elsewhere.empty() && std::ranges::any_of(matches, &LogMatch::is_near_cmake))
+  if (facts.sign_of_elsewhere.empty() && std::ranges::any_of(matches, &LogMatch::is_near_cmake)) {
     facts.failed_cmake_runs = activation::failed_cmake_runs(working_folder());
+    if (facts.failed_cmake_runs.empty() && facts.toolkit)
+      facts.reconfiguring_commands = activation::commands_to_reconfigure(working_folder(), *facts.toolkit);
+  }
   return causes_of(matches, facts);
 }
 

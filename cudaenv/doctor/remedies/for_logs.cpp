@@ -26,6 +26,13 @@ Remedy build_here(const LogCase& log) {
   return Remedy::by_hand(log.facts.is_in_project ? "cudaenv build" : "");
 }
 
+/// A toolkit that is here cures every error of its kind, and `build` only some; but that beats a download.
+Remedy here_or_build(const LogCase& log, const Remedy& by_toolkit) {
+  const auto installs = [](const Action& action) { return includes(action.words, "install"); };
+  const bool is_here = !by_toolkit.empty() && std::ranges::none_of(by_toolkit.actions, installs);
+  return is_here || !log.facts.is_in_project ? by_toolkit : build_here(log);
+}
+
 /// For an add-on that a switch brings only when it is named.
 Remedy name_addon(const LogCase& log) {
   const std::string addon = log.match.addon();
@@ -202,6 +209,15 @@ Remedy newer_framework(const LogCase& log) {
   return is_too_old ? install_build(log.facts, leader->framework) : Remedy();
 }
 
+Remedy forward_options(const LogCase& log) {
+  const Facts& facts = log.facts;
+  // An older nvcc does not read the variable.
+  if (facts.toolkit && facts.toolkit->release < Version{11, 5}) return build_here(log);
+  const std::string name = "NVCC_APPEND_FLAGS";
+  return Remedy::set(name,
+                     std::string(trim(facts.environment.get(name) + " -forward-unknown-to-host-compiler")));
+}
+
 Remedy get_python_headers(const LogCase& log) {
   const std::string python =
       "python" + (log.facts.python_version.empty() ? "3" : log.facts.python_version.string());
@@ -233,6 +249,8 @@ const std::map<std::string, Verb>& remedy_verbs() {
       {"build", build_here},
       {"build_or_older",
        [](const LogCase& log) { return log.facts.is_in_project ? build_here(log) : older_toolkit(log); }},
+      {"older_here_or_build", [](const LogCase& log) { return here_or_build(log, older_toolkit(log)); }},
+      {"forward_options", forward_options},
       {"exact_release", exact_release},
       {"toolkit_with_subject", toolkit_with_subject},
       {"toolkit", any_toolkit},
@@ -299,8 +317,8 @@ Remedy replace_named_root(const Facts& facts, const LogMatch& match) {
 
 Remedy remedy_for_log(const Facts& facts, const LogMatch& match, const std::string& code) {
   const MessageFamily& family = *match.family;
-  if (family.fix.empty() && facts.is_in_project && span_of(match.subject).is_cured_by_build)
-    return build_here({facts, match});
+  if (family.fix.empty() && is_cured_by_build(match.subject))
+    return here_or_build({facts, match}, usual_verb(code, family.about)({facts, match}));
   // A command for the system's administrator is right only for the cause that it was written for.
   if (family.fix.empty() || (code != family.causes[0] && family.fix[0] == "by_hand"))
     return usual_verb(code, family.about)({facts, match});

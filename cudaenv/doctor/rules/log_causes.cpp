@@ -28,6 +28,10 @@ void clear_cmake_after_change(Finding& finding, const Facts& facts) {
   if (std::ranges::none_of(finding.remedy.actions, changes_what_cmake_finds)) return;
   for (const activation::StaleBuild& run : facts.failed_cmake_runs)
     finding.remedy = finding.remedy + Remedy::run(run.remedy);
+  if (std::ranges::count(finding.remedy.actions, Action::Kind::selection, &Action::kind) > 0) {
+    for (const Strings& command : facts.reconfiguring_commands)
+      finding.remedy = finding.remedy + Remedy::run(command);
+  }
   finding.fix = finding.remedy.text(facts.shell, facts.has_hook);
 }
 
@@ -178,9 +182,20 @@ struct LogReading {
            headers / "cccl" / match.header(), put_first(facts, "CPATH", headers / "cccl"));
       return true;
     }
-    if (!facts.home_toolkit || !facts.at(headers / match.header()).is_file) return false;
-    give(match, "program-error", "The toolkit has it, so the build does not name the toolkit's folder",
-         headers / match.header(), put_first(facts, "CPATH", headers));
+    if (!facts.at(headers / match.header()).is_file) return false;
+    // A build that does not name the folder of the headers will not name that of the libraries either.
+    const Remedy folders =
+        put_first(facts, "CPATH", headers) + put_first(facts, "LIBRARY_PATH", facts.toolkit_home / "lib64");
+    if (facts.home_toolkit) {
+      give(match, "program-error", "The toolkit has it, so the build does not name the toolkit's folder",
+           headers / match.header(), folders);
+      return true;
+    }
+    const Remedy home = switch_to(facts, *facts.toolkit);
+    if (home.empty()) return false;
+    give(match, "cuda-home-wrong",
+         "The toolkit has it, but CUDA_HOME is not set, and only nvcc finds it unasked",
+         headers / match.header(), home + folders);
     return true;
   }
 
