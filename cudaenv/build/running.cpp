@@ -41,7 +41,7 @@ Findings causes_in(BuildLog& log, const Plan& plan, const Environment& build) {
   environment.set("TORCH_CUDA_ARCH_LIST", build.find("TORCH_CUDA_ARCH_LIST"));
   doctor::Facts facts = doctor::gather_facts(environment, plan.options.python,
                                              dialect::calling_shell(environment), plan.targets.required());
-  facts.is_in_project = false;  // Another `cudaenv build` would be no cure.
+  facts.is_under_build = true;
   Findings causes = explain(matches, facts);
   causes.resize(std::min<std::size_t>(causes.size(), 1));
   for (Finding& cause : causes) {

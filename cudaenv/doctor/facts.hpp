@@ -252,8 +252,10 @@ struct Facts {
   std::map<std::string, fs::path> definers;  ///< For a symbol that it calls undefined, a library that has it.
   std::vector<activation::StaleBuild> failed_cmake_runs;  ///< If it is CMake's.
   std::vector<Strings> reconfiguring_commands;            ///< If it is that of a build which CMake generated.
+  bool is_under_build = false;    ///< It is that of `cudaenv build`, so another would be no cure.
   std::string sign_of_elsewhere;  ///< Why it must come from another machine, if it must.
 
+  bool may_build_here() const { return is_in_project && !is_under_build; }
   bool can_compile() const { return toolkit && toolkit->has("nvcc"); }
   /// A framework with CUDA by its name, or with no name the first; else null.
   const Import* gpu_framework(std::string_view name = {}) const;

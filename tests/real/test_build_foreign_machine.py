@@ -85,3 +85,9 @@ def test_native_means_the_target_gpus_to_cmake_on_a_machine_with_none(box, gpus,
     assert cubins(cmake(box, "set(CMAKE_CUDA_ARCHITECTURES native)", "project(p CUDA)", gpus=gpus)) == [
         wanted
     ]
+
+
+def test_a_failed_build_is_not_told_to_build_again(box):
+    box.write("app.cu", "#include <THC/THCBlas.h>\n" + PROGRAM)
+    (finding,) = make(box, "", "nvcc app.cu", status=1)["findings"]
+    assert ("older torch" in finding["message"], finding["fix"]) == (True, "")

@@ -180,6 +180,7 @@ def test_the_linker_gets_a_libcuda_with_no_cuda_home_set(setup):
 def test_a_build_that_does_not_name_the_toolkits_folders_is_given_them(setup):
     setup.env["CUDA_HOME"] = str(setup.toolkit("12.4"))
     cure(setup, "echo '#include <cuda_runtime_api.h>' | gcc -E - >/dev/null", "program-error", "explain")
+    del setup.env["LIBRARY_PATH"]
     cure(setup, "echo 'int main() {}' | gcc -xc - -lcudart", "library-not-on-path", "explain")
 
 
@@ -568,3 +569,30 @@ def test_nvcc_is_told_to_pass_on_the_host_compilers_options(setup, flags):
     setup.env["CXXFLAGS"] = flags
     assert building.cubins(setup.box.json("build", "--gpu", "8.6", env=setup.env)) == [["sm_86"]]
     cure(setup, "make", "program-error", "explain")
+
+
+def test_a_plain_nvcc_call_for_too_old_an_architecture_is_run_under_build(setup):
+    setup.driver()
+    setup.toolkit("12.4", cublas=False)
+    setup.box.write("a.cu", "__global__ void add(double* x) { atomicAdd(x, 1.0); }\n" + building.PROGRAM)
+    setup.paste(setup.explain(setup.attempt("nvcc a.cu"))[0]["fix"].replace("COMMAND", "nvcc a.cu"))
+    assert (setup.home / "a.out").exists()
+
+
+def test_the_standard_that_a_project_names_is_not_blamed_on_the_compiler(setup):
+    headers = setup.real_python("torch-cu12") / "torch/include"
+    setup.toolkit("12.8")
+    setup.box.write("a.cpp", "#include <c10/util/C++17.h>\n")
+    setup.box.write("app.cu", building.PROGRAM)
+    setup.box.write("Makefile", f"app:\n\tnvcc -std=c++14 -I{headers} a.cpp app.cu -o app\n")
+    first = setup.explain(setup.attempt("make"))[0]
+    assert (first["code"], first["fix"]) == ("program-error", "cudaenv build")
+    setup.paste(first["fix"] + " --gpu 8.6")
+
+
+def test_a_package_that_only_pips_isolation_hides_is_built_under_build(setup):
+    setup.venv()
+    log = "ModuleNotFoundError: No module named 'psutil'"
+    assert setup.explain(log)[0]["fix"] == ""
+    setup.wheel("psutil", "7.0.0", {"psutil.py": ""})
+    assert setup.explain(log)[0]["fix"] == "cudaenv build -- COMMAND"

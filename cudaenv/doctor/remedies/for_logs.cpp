@@ -23,14 +23,26 @@ Remedy any_toolkit(const LogCase& log) {
 }
 
 Remedy build_here(const LogCase& log) {
-  return Remedy::by_hand(log.facts.is_in_project ? "cudaenv build" : "");
+  return Remedy::by_hand(log.facts.may_build_here() ? "cudaenv build" : "");
+}
+
+/// Outside a project, the user's own command is the build.
+Remedy run_under_build(const LogCase& log) {
+  const bool is_needed = !log.facts.is_in_project && !log.facts.is_under_build;
+  return is_needed ? Remedy::by_hand("cudaenv build -- COMMAND") : build_here(log);
+}
+
+/// Only isolation can have hidden a package that this Python has.
+Remedy build_with_module(const LogCase& log) {
+  const bool is_installed = log.facts.distribution(lower(log.match.subject)) != nullptr;
+  return is_installed ? run_under_build(log) : build_here(log);
 }
 
 /// A toolkit that is here cures every error of its kind, and `build` only some; but that beats a download.
 Remedy here_or_build(const LogCase& log, const Remedy& by_toolkit) {
   const auto installs = [](const Action& action) { return includes(action.words, "install"); };
   const bool is_here = !by_toolkit.empty() && std::ranges::none_of(by_toolkit.actions, installs);
-  return is_here || !log.facts.is_in_project ? by_toolkit : build_here(log);
+  return is_here || !log.facts.may_build_here() ? by_toolkit : build_here(log);
 }
 
 /// For an add-on that a switch brings only when it is named.
@@ -120,7 +132,7 @@ Remedy toolkit_for_architecture(const LogCase& log) {
   const bool is_needed = facts.gpus.empty()
                              ? !compat::has_dropped(compat::known_releases().back(), named.capability)
                              : std::ranges::count(facts.gpus, named.capability, &Gpu::capability) > 0;
-  if (facts.is_in_project && !is_needed) return build_here(log);
+  if (facts.may_build_here() && !is_needed) return build_here(log);
   return log.change_to(
       [&](const Install& other) {
         return includes(compat::capabilities_of(other.release), named.capability);
@@ -174,7 +186,7 @@ Remedy offer_stubs(const LogCase& log) {
   if (!facts.driver.copies.empty()) return offer_driver_name({facts, log.match, {name}});
   // `build` makes a stub of its own.
   const bool can_make_one = facts.can_compile() && !log.match.is_about_nvml();
-  return facts.is_in_project || !can_make_one ? build_here(log) : Remedy::by_hand("cudaenv build -- COMMAND");
+  return can_make_one ? run_under_build(log) : build_here(log);
 }
 
 Remedy supply_to_linker(const LogCase& log) {
@@ -246,9 +258,10 @@ const std::map<std::string, Verb>& remedy_verbs() {
       {"addon", [](const LogCase& log) { return install_addon(log.facts, log.words.at(0)); }},
       {"library",
        [](const LogCase& log) { return supply_libraries(log.facts, {log.match.library()}, log.usual()); }},
-      {"build", build_here},
+      {"build", run_under_build},
+      {"build_with_module", build_with_module},
       {"build_or_older",
-       [](const LogCase& log) { return log.facts.is_in_project ? build_here(log) : older_toolkit(log); }},
+       [](const LogCase& log) { return log.facts.may_build_here() ? build_here(log) : older_toolkit(log); }},
       {"older_here_or_build", [](const LogCase& log) { return here_or_build(log, older_toolkit(log)); }},
       {"forward_options", forward_options},
       {"exact_release", exact_release},
@@ -299,7 +312,7 @@ Remedy replace_named_root(const Facts& facts, const LogMatch& match) {
     return one.has("nvcc") && (kind != Subject::header || includes(one.names, match.subject)) &&
            (kind != Subject::linked || match.library().ends_with(".a") || one.has_library(match.library()));
   };
-  if (facts.is_in_project)
+  if (facts.may_build_here())
     return Remedy::by_hand(best_toolkit(facts, serves) != nullptr ? "cudaenv build" : "");
   // Most builds try CUDA_HOME first, and a switch needs no root.
   if (match.named_root != link::default_link || (!facts.home_toolkit && !facts.at("/usr/local").is_writable))
