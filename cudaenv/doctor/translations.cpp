@@ -1,6 +1,8 @@
 #include "doctor/translations.hpp"
 
 #include <bitset>
+#include <cstdint>
+#include <cstring>
 #include <vector>
 
 namespace cudaenv::doctor {
@@ -50,8 +52,13 @@ const std::vector<Translation>& translations() {
   return all;
 }
 
-std::size_t last_two_bytes(std::string_view text) {
-  return static_cast<unsigned char>(text[text.size() - 2]) * 256U + static_cast<unsigned char>(text.back());
+constexpr std::size_t bytes_hashed = sizeof(std::uint64_t);  // No translation is shorter.
+constexpr std::size_t hashes = 65521;
+
+std::size_t hash_of_ending(std::string_view text) {
+  std::uint64_t ending = 0;
+  std::memcpy(&ending, &text[text.size() - bytes_hashed], bytes_hashed);
+  return ending % hashes;
 }
 
 }  // namespace
@@ -59,11 +66,11 @@ std::size_t last_two_bytes(std::string_view text) {
 const Translation* translation_ending(std::string_view line) {
   // Every line of a log comes here, and few get past this.
   static const auto endings = [] {
-    std::bitset<65536> known;
-    for (const Translation& one : translations()) known.set(last_two_bytes(one.local));
+    std::bitset<hashes> known;
+    for (const Translation& one : translations()) known.set(hash_of_ending(one.local));
     return known;
   }();
-  if (line.size() < 2 || !endings[last_two_bytes(line)]) return nullptr;
+  if (line.size() < bytes_hashed || !endings[hash_of_ending(line)]) return nullptr;
   for (const Translation& one : translations()) {
     if (line.ends_with(one.local)) return &one;
   }
