@@ -60,6 +60,12 @@ bool names_library(const LogMatch& match) {
          (contains(match.text, "-l" + match.subject) || contains(match.subject, ".so"));
 }
 
+/// In `libgomp.so.1, needed by /lib/libcublas.so.12, not found`, the second library is there.
+bool follows_needed_by(std::string_view text, std::size_t start) {
+  const std::size_t word = text.find_last_of(" \r\n", start);
+  return word != std::string_view::npos && text.substr(0, word).ends_with(" needed by");
+}
+
 /// The lines that hold a match, cut short and joined.
 std::string quotation(std::string_view text, const Pattern::Match& match) {
   const std::size_t line_start = text.find_last_of("\r\n", match.start) + 1;
@@ -130,7 +136,7 @@ void LogReader::scan_to(std::size_t end) {
 
 void LogReader::try_pattern(const PatternIndex::Candidate& candidate) {
   const auto match = candidate.pattern->match(text_, candidate.anchor_end);
-  if (!match) return;
+  if (!match || follows_needed_by(text_, match->start)) return;
   const MessageFamily& family = message_families()[candidate.family];
   const std::string_view text = text_;
   const auto around = [&](std::size_t margin) {

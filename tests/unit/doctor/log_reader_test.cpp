@@ -44,6 +44,13 @@ TEST_CASE("a message is known by its family, not by its line") {
        "toolkit-framework-mismatch"},
       {"Cannot dlopen some GPU libraries.\n\n\n\n\nlibdevice not found", "jit-tool-missing-or-old"},
       {"ld: cannot find -lcufft\nld: cannot find -lnppi", "library-not-on-path"},
+      {"ld: warning: libnvidia-fatbinaryloader.so.384.111, needed by /usr/lib/libcuda.so, not found",
+       "driver-not-usable"},
+      {"ld: warning: libgomp.so.1, needed by /opt/lib/libcublas.so.12, not found", ""},
+      {"nvcc fatal   : Unknown option '--device-stack-protector=true'", "nvcc-shadowed"},
+      {"nvcc fatal   : Unknown option '-fstack-protector'", "program-error"},
+      {"numba.cuda.cudadrv.driver.LinkerError: [222] Call to cuLinkAddData results in UNKNOWN_CUDA_ERROR",
+       "driver-too-old"},
       {"libcurl.so.4: cannot open shared object file", ""}};
   for (const auto& one : cases) {
     CAPTURE(one.first);
