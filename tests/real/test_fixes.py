@@ -596,3 +596,14 @@ def test_a_package_that_only_pips_isolation_hides_is_built_under_build(setup):
     assert setup.explain(log)[0]["fix"] == ""
     setup.wheel("psutil", "7.0.0", {"psutil.py": ""})
     assert setup.explain(log)[0]["fix"] == "cudaenv build -- COMMAND"
+
+
+def test_a_failure_under_build_leaves_the_users_own_cmake_folder_alone(setup):
+    setup.toolkit("12.4", cublas=False)
+    setup.box.add("conda-12.9")
+    setup.box.write("a.cu", "#include <cuda_fp4.h>\n" + building.PROGRAM)
+    setup.box.write("CMakeLists.txt", CUDA_PROJECT + "add_executable(app a.cu)\n")
+    setup.paste("cmake -B own")
+    (finding,) = setup.box.json("build", "12.4", "--gpu", "8.6", env=setup.env, status=1)["findings"]
+    assert finding["fix"].startswith("cudaenv build conda-12.9") and "own" not in finding["fix"]
+    setup.paste(finding["fix"])

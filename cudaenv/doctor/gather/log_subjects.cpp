@@ -100,7 +100,7 @@ Findings explain(std::vector<LogMatch> matches, Facts facts) {
   }
   if (facts.sign_of_elsewhere.empty() && std::ranges::any_of(matches, &LogMatch::is_near_cmake)) {
     facts.failed_cmake_runs = activation::failed_cmake_runs(working_folder());
-    if (facts.failed_cmake_runs.empty() && facts.toolkit)
+    if (facts.failed_cmake_runs.empty() && facts.toolkit && !facts.is_under_build)
       facts.reconfiguring_commands = activation::commands_to_reconfigure(working_folder(), *facts.toolkit);
   }
   return causes_of(matches, facts);
