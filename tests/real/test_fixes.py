@@ -46,6 +46,17 @@ def test_an_extension_built_with_no_gpu_in_sight_is_built_again(setup):
     cure(setup, load(setup.site / "kernels/libk.so", "._Z4fillPi"), "extension-without-cuda")
 
 
+def test_an_extension_whose_source_has_gone_is_not_fetched_from_an_index_by_its_name(setup):
+    setup.driver()
+    setup.small_torch("12.8")
+    setup.give_pip()
+    source = building.package(setup.box, OPTIONAL_CUDA)
+    give_clients(setup.box)
+    setup.paste(f"python3 -m pip install --no-build-isolation {source} && rm -r {source}")
+    (finding,) = [one for one in setup.doctor() if one["code"] == "extension-without-cuda"]
+    assert (finding["fix"], str(source) in finding["message"]) == ("", True)
+
+
 def test_a_companion_for_another_torch_is_replaced_by_the_one_that_fits(setup):
     setup.small_torch("12.4")
     setup.wheel("torch", "2.5.1", {})

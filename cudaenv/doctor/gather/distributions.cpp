@@ -60,6 +60,8 @@ void read_source(Distribution& package) {
     const std::string folder = text_at("/subdirectory");
     package.source = fmt::format("git+{}@{}{}", url, text_at("/vcs_info/commit_id"),
                                  folder.empty() ? "" : "#subdirectory=" + folder);
+  } else {
+    package.other_origin = url;
   }
 }
 

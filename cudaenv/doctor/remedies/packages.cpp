@@ -160,6 +160,12 @@ Remedy match_companion(const Facts& facts, const Distribution& package, const Fr
 
 Remedy rebuild(const Facts& facts, const Distribution& package) {
   if (package.version.empty() || (package.is_published && package.source.empty())) return {};
+  // An index may have a stranger's package of that name.
+  if (!package.other_origin.empty()) {
+    return {.obstacle =
+                fmt::format("It came from {}, so get that source, and install it under `cudaenv build`",
+                            package.other_origin)};
+  }
   Strings install{"install", "--force-reinstall", "--no-deps", "--no-cache-dir"};
   if (package.is_editable) install.emplace_back("-e");
   append(install, package.source.empty() ? Strings{"--no-binary", package.name,
