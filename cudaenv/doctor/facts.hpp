@@ -156,8 +156,7 @@ struct Distribution {
   std::vector<Dependency> dependencies;
   bool is_published = false;  ///< It has a manylinux tag, so it was not built by its installer.
   std::string source;         ///< The address that it came from, unless that was an index.
-  std::string
-      other_origin;  ///< In place of that, one that cannot be used again, such as a folder that has gone.
+  std::string other_origin;   ///< Or one that is no use now, such as a folder that has gone.
   bool is_editable = false;
 };
 
